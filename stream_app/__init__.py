@@ -1,0 +1,1 @@
+"""Stance, emotion and aspect sentiment per target, from streams of posts."""

@@ -1,0 +1,5 @@
+from stream_app.config.section import Section
+
+
+class InputSettings(Section):
+    pass

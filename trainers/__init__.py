@@ -1,0 +1,1 @@
+"""Data, networks, training, evaluation and export: the only code that imports torch."""
