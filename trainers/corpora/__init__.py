@@ -1,0 +1,59 @@
+"""The labelled data sets as `Example`s, pooled for training and kept apart by benchmark for scoring."""
+
+from functools import partial
+from pathlib import Path
+
+from trainers.corpora import chinese_aspects, emotion, english_aspects, sentiment, stance, treebanks
+from trainers.corpora.emotion import emobank_ratings
+from trainers.corpora.files import Loader, Split
+from trainers.corpora.pooling import Benchmarks, Pool, make_pool
+from trainers.examples import Example
+
+__all__ = ["BENCHMARKS", "Pool", "emobank_ratings", "load_held_out", "load_pool"]
+
+# Where sets disagree on an aspect the earlier one decides, so SemEval-2014's own files precede their repackagings.
+BENCHMARKS: dict[str, Loader] = {
+    "semeval2016_a": stance.semeval2016_a,
+    "semeval2016_b": stance.semeval2016_b,
+    "nlpcc_a": stance.nlpcc_a,
+    "nlpcc_b": stance.nlpcc_b,
+    "pstance": stance.pstance,
+    "vast": stance.vast,
+    "cstance": stance.cstance,
+    "emobank": emotion.emobank,
+    "cvat": emotion.cvat,
+    **{f"{name}_extraction": partial(english_aspects.semeval2014, name) for name in ("lap14", "rest14")},
+    **{name: partial(english_aspects.asgcn, name) for name in ("twitter", "lap14", "rest14", "rest15", "rest16")},
+    "mams": english_aspects.mams,
+    "chinese_reviews": chinese_aspects.reviews,
+    "chinese_reviews_extraction": chinese_aspects.reviews,
+    "sighan": chinese_aspects.sighan,
+    "semeval2017_ce": sentiment.semeval2017_ce,
+    "tweeteval": sentiment.tweeteval,
+    "ewect": sentiment.ewect,
+    "weibo2018": sentiment.weibo2018,
+    "tweebank": treebanks.tweebank,
+    "ewt": treebanks.ewt,
+    "chinese_treebank": treebanks.chinese_treebank,
+}
+
+
+def load_pool(data: Path) -> Pool:
+    train = [example for load in dict.fromkeys(BENCHMARKS.values()) for example in load(data, "train")]
+    train += english_aspects.aste(data) + emotion.cvat_fragments(data)
+    return _pool(data, train, stance.nlpcc_unlabelled(data) + sentiment.unlabelled_posts(data))
+
+
+def load_held_out(data: Path) -> Pool:
+    """The same dev and test sets as `load_pool`, without the time it takes to read the rest."""
+    return _pool(data, [], [])
+
+
+def _pool(data: Path, train: list[Example], unlabelled: list[Example]) -> Pool:
+    return make_pool(
+        train, _benchmarks(data, "dev"), _benchmarks(data, "test"), unlabelled, sentiment.airline_texts(data)
+    )
+
+
+def _benchmarks(data: Path, split: Split) -> Benchmarks:
+    return {name: examples for name, load in BENCHMARKS.items() if (examples := load(data, split))}
