@@ -1,0 +1,99 @@
+"""A mention: what windows and detectors need to know of one post about one target."""
+
+import re
+import unicodedata
+from datetime import datetime
+from typing import NamedTuple
+
+import orjson
+from xxhash import xxh3_64_intdigest
+
+from stream_app.aggregate.aspects import aspect_term
+from stream_app.enriched import EnrichedPost
+from stream_app.errors import StancewatchError
+from stream_app.scripts import simplify
+
+FORMAT = 1
+MAX_ASPECTS = 8
+MAX_TEXT = 500  # characters kept for examples and phrases
+
+# A mention's `scores` are the first two probabilities of each head, then valence, arousal and dominance.
+HEADS = ("stance", "target_sentiment", "sentiment")
+
+LINKS_AND_HANDLES = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]*|(?:\brt )?@[\w.-]{1,40}")
+_PUNCTUATION = re.compile(r"[\s!-/:-@\[-`{-~\u200b-\u206f\u3000-\u303f\ufe0f]+")  # emoji stay: they change the meaning
+
+
+class Mention(NamedTuple):
+    target: str
+    time: float  # epoch seconds
+    key: int  # of source and id
+    source: str
+    id: str
+    lang: str
+    supported: bool
+    repost: bool
+    fingerprint: int
+    author: int  # a hash; the fingerprint where the author is unknown
+    model: str
+    scores: list[float]
+    aspects: dict[str, float]  # term: net sentiment
+    text: str
+
+    def dumps(self) -> bytes:
+        return orjson.dumps((FORMAT, *self))
+
+    @classmethod
+    def loads(cls, data: bytes) -> "Mention":
+        version, *fields = orjson.loads(data)
+        if version != FORMAT:
+            raise StancewatchError(f"a mention has format {version} and this version reads {FORMAT}: upgrade")
+        return cls(*fields)
+
+
+def digest(*parts: str) -> int:
+    """A 63-bit hash that is the same in every process."""
+    return xxh3_64_intdigest("\0".join(parts).encode()) >> 1
+
+
+def fingerprint(text: str) -> int:
+    """Equal for texts that differ only in links, handles, case, script, spacing or punctuation."""
+    folded = simplify(unicodedata.normalize("NFKC", text)).casefold()
+    return digest(_PUNCTUATION.sub("", LINKS_AND_HANDLES.sub("", folded)))
+
+
+def mentions_of(post: EnrichedPost) -> list[Mention]:
+    """One mention for each target of the post."""
+    if not post["targets"]:
+        return []
+    source, mood, vad = post["source"], post["sentiment"], post["vad"]
+    time = datetime.fromisoformat(post["created_at"]).timestamp()
+    text_hash = fingerprint(post["text"])
+    aspects = {
+        aspect_term(aspect["term"]): round(aspect["sentiment"]["positive"] - aspect["sentiment"]["negative"], 2)
+        for aspect in post["aspects"][:MAX_ASPECTS]
+    }
+    return [
+        Mention(
+            target=score["target"],
+            time=time,
+            key=digest(source, post["id"]),
+            source=source,
+            id=post["id"],
+            lang=post["lang"],
+            supported=post["supported"],
+            repost=post["repost"],
+            fingerprint=text_hash,
+            author=digest(source, post["author"]) if post["author"] else text_hash,
+            model=post["model"],
+            scores=[
+                *(score["stance"]["favor"], score["stance"]["against"]),
+                *(score["sentiment"]["positive"], score["sentiment"]["negative"]),
+                *(mood["positive"], mood["negative"]),
+                *(vad["valence"], vad["arousal"], vad["dominance"]),
+            ],
+            aspects=aspects,
+            text=post["text"][:MAX_TEXT],
+        )
+        for score in post["targets"]
+    ]
