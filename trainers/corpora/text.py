@@ -11,7 +11,8 @@ Span = tuple[int, int]
 
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _WEIBO_MARKUP = re.compile(r"\{%(.*?)%\}")
-_VOLATILE = re.compile(r"https?://[!-~]*|\burl\d+|@\w+|#semst|-[lr][rsc]b-|网页链接")
+# A Latin mention runs to the next space, because TweetEval replaced all of that with "@user".
+_VOLATILE = re.compile(r"https?://[!-~]*|\burl\d+|@[a-z0-9_][!-~’]*|@\w+|#semst|-[lr][rsc]b-|网页链接")
 _NOT_LETTER = re.compile(r"[\W_]+")
 _TREEBANK = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 _TREEBANK |= {"``": '"', "''": '"', "`": "'"}
