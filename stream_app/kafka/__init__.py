@@ -1,0 +1,1 @@
+"""Topics, their record formats, and the clients that work outside Faust."""
