@@ -13,14 +13,17 @@ from stream_app.enriched import EnrichedPost
 from stream_app.errors import StancewatchError
 from stream_app.scripts import simplify
 
-FORMAT = 1
+FORMAT = b"1"
 MAX_ASPECTS = 8
 MAX_TEXT = 500  # characters kept for examples and phrases
 
 # A mention's `scores` are the first two probabilities of each head, then valence, arousal and dominance.
 HEADS = ("stance", "target_sentiment", "sentiment")
 
-LINKS_AND_HANDLES = re.compile(r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]*|(?:\brt )?@[\w.-]{1,40}")
+LINKS_AND_HANDLES = re.compile(
+    r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]*"
+    r"|(?:\brt )?@(?:[a-z0-9_][a-z0-9_.-]*|[\w-]{1,30}(?=[\s:：]|$))"  # only a gap shows where a Chinese handle ends
+)
 _PUNCTUATION = re.compile(r"[\s!-/:-@\[-`{-~\u200b-\u206f\u3000-\u303f\ufe0f]+")  # emoji stay: they change the meaning
 
 
@@ -40,15 +43,17 @@ class Mention(NamedTuple):
     aspects: dict[str, float]  # term: net sentiment
     text: str
 
+    def without_text(self) -> "Mention":
+        return self._replace(text="")
+
     def dumps(self) -> bytes:
-        return orjson.dumps((FORMAT, *self))
+        return FORMAT + orjson.dumps(tuple(self))
 
     @classmethod
     def loads(cls, data: bytes) -> "Mention":
-        version, *fields = orjson.loads(data)
-        if version != FORMAT:
-            raise StancewatchError(f"a mention has format {version} and this version reads {FORMAT}: upgrade")
-        return cls(*fields)
+        if not data.startswith(FORMAT + b"["):
+            raise StancewatchError("a mention is in a format that this version cannot read: upgrade Stancewatch")
+        return cls._make(orjson.loads(data[len(FORMAT) :]))
 
 
 def digest(*parts: str) -> int:

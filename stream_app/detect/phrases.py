@@ -14,8 +14,9 @@ i'd i'll i'm i've if im in into is isn't it it's its just let like me more most 
 our out over really rt said say says she should so some still such than that that's the their them then there these
 they they're this those to too u up ur us very via was we we're were what when where which while who why will with
 won't would you you're your
-一个 一些 一样 一直 不会 不是 不过 为了 为什么 也是 什么 他们 但是 你们 其实 只是 可以 可能 因为 大家 她们 如果 就是 已经 应该
-怎么 我们 所以 所有 时候 没有 然后 现在 真是 真的 而且 自己 虽然 觉得 还是 还有 这个 这么 这些 这样 这是 这种 那个 那么 那些 都是 非常
+一个 一些 一样 一直 不会 不是 不过 为了 为什么 也是 什么 他们 但是 你们 其实 只是 可以 可能 因为
+大家 她们 如果 就是 已经 应该 怎么 我们 所以 所有 时候 没有 然后 现在 真是 真的 而且 自己 虽然 觉得
+还是 还有 这个 这么 这些 这样 这是 这种 那个 那么 那些 都是 非常
 """
 _STOP = frozenset(_FUNCTION_WORDS.split())
 

@@ -1,0 +1,191 @@
+"""Feeds one target's mentions to the detectors, and turns what they find into one explained alert per episode."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from stream_app.aggregate.aspects import Categories
+from stream_app.aggregate.mention import HEADS, Mention, digest
+from stream_app.aggregate.record import rfc3339
+from stream_app.aggregate.shares import Correction, moments
+from stream_app.config.monitoring import MonitorSettings, seconds
+from stream_app.detect.copies import Copies, Run
+from stream_app.detect.explain import example, explain
+from stream_app.detect.record import Alert, Driver, Example, Kind
+from stream_app.detect.shift import UNIT, VOICE, Shift, ShiftDetector
+from stream_app.detect.speakers import Speakers
+from stream_app.detect.trail import Trail
+from stream_app.detect.volume import Spike, VolumeDetector
+
+SHIFT_HEADS: dict[Kind, str] = {"stance_shift": "stance", "sentiment_shift": "target_sentiment"}
+SHIFT_BUDGET, VOLUME_BUDGET = 0.49, 0.02  # each detector's part of the false alarms allowed
+_CRITICAL_SHIFT = 0.5
+_MAX_MODELS = 3
+
+
+class _Episode(NamedTuple):
+    kind: Kind
+    direction: Literal["up", "down"]
+    started: float
+    detected: float
+
+
+class Alerter:
+    def __init__(self, target: str, settings: MonitorSettings, corrections: Mapping[str, Correction]) -> None:
+        self._target = target
+        self._settings = settings.alerts
+        self._corrections = corrections
+        self._categories = Categories(settings.categories)
+        self._budget = seconds(settings.alerts.false_alarm_every)
+        self._episode_seconds = seconds(settings.alerts.episode)
+        self._clock = -1e18  # the newest mention's time: a late one is heard when it comes
+        self._copies = Copies(settings.alerts.copy_share)
+        self._speakers = Speakers()
+        self._volume = VolumeDetector(self._budget / VOLUME_BUDGET, settings.alerts.spike_ratio)
+        self._shifts: dict[str, dict[Kind, ShiftDetector]] = {}  # by model version: each is compared only with itself
+        self._last_found: dict[str, float] = {}  # by kind and direction
+        self.trail = Trail()
+
+    def hear(self, mentions: Sequence[Mention]) -> list[Alert]:
+        """Take the next distinct mentions, in order of time."""
+        alerts: list[Alert | None] = []
+        voices: dict[str, list[tuple[int, float, list[float]]]] = {}
+        for mention in mentions:
+            now = self._clock = max(self._clock, mention.time)
+            if run := self._copies.see(mention.fingerprint, now):
+                if run.copies == self._settings.min_copies:
+                    alerts.append(self._amplification(run, mention))
+            elif self._speakers.admit(mention.author, now):
+                number = self.trail.append(mention)
+                if spike := self._volume.count(mention.time):
+                    alerts.append(self._spike(spike, number))
+                if mention.supported:
+                    voices.setdefault(mention.model, []).append((number, now, mention.scores))
+        for kind, shift in self._find_shifts(voices):
+            alerts.append(self._shift(kind, shift))
+        if mentions:
+            self.trail.prune()
+        return sorted(filter(None, alerts), key=lambda alert: (alert["detected_at"], alert["kind"]))
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "clock": self._clock,
+            "last_found": self._last_found,
+            "shifts": {model: {k: d.history for k, d in kinds.items()} for model, kinds in self._shifts.items()},
+            **{name: part.state() for name, part in self._parts().items()},
+        }
+
+    def load(self, state: dict[str, Any]) -> None:
+        self._clock, self._last_found = state["clock"], state["last_found"]
+        for model, histories in state["shifts"].items():
+            for kind, detector in self._detectors(model).items():
+                detector.history = np.frombuffer(histories[kind], VOICE)
+        for name, part in self._parts().items():
+            part.load(state[name])
+
+    def _parts(self) -> dict[str, Any]:
+        return {"copies": self._copies, "speakers": self._speakers, "volume": self._volume, "trail": self.trail}
+
+    def _detectors(self, model: str) -> dict[Kind, ShiftDetector]:
+        self._shifts[model] = self._shifts.pop(model, None) or {
+            kind: ShiftDetector(self._budget / SHIFT_BUDGET, self._settings.min_shift * self._corrections[head].slope)
+            for kind, head in SHIFT_HEADS.items()
+        }
+        if len(self._shifts) > _MAX_MODELS:
+            del self._shifts[next(iter(self._shifts))]
+        return self._shifts[model]
+
+    def _find_shifts(self, voices: dict[str, list[tuple[int, float, list[float]]]]) -> list[tuple[Kind, Shift]]:
+        found = []
+        for model, heard in voices.items():
+            rows = np.empty(len(heard), VOICE)
+            rows["number"], rows["time"], scores = zip(*heard, strict=True)
+            units = np.rint(np.array(scores) * UNIT)
+            for kind, detector in self._detectors(model).items():
+                column = 2 * HEADS.index(SHIFT_HEADS[kind])
+                rows["probabilities"] = units[:, column : column + 2]
+                found += [(kind, shift) for shift in detector.update(rows)]
+        return sorted(found, key=lambda entry: entry[1].after["number"][-1])
+
+    def _shift(self, kind: Kind, shift: Shift) -> Alert | None:
+        head = SHIFT_HEADS[kind]
+        sums = np.stack([moments(voices["probabilities"] / UNIT).sum(axis=0) for voices in shift])
+        raw_before, raw_after = (sums[:, 1] - sums[:, 2]) / sums[:, 0]
+        sign = 1 if raw_after > raw_before else -1
+        episode = _Episode(kind, "up" if sign > 0 else "down", *shift.after["time"][[0, -1]].tolist())
+        if not self._is_new(episode):
+            return None
+
+        column = 2 * HEADS.index(head)
+        first, newest = shift.after["number"][[0, -1]].tolist()
+        trail = [(n, m) for n, m in self.trail.up_to(newest) if n >= shift.before["number"][0] and m.supported]
+        explanation = explain(
+            [voice for number, voice in trail if number < first],
+            [voice for number, voice in trail if number >= first],
+            lambda voice: sign * (voice.scores[column] - voice.scores[column + 1] - raw_before),
+            self._categories,
+        )
+        before, after = self._corrections[head].net(sums).tolist()
+        summary = (
+            f"Net {kind.removesuffix('_shift')} {'rose' if sign > 0 else 'fell'} from {before:+.2f} to {after:+.2f}"
+            f" over {len(shift.after):,} voices."
+        )
+        critical = abs(after - before) >= _CRITICAL_SHIFT
+        return self._alert(episode, before, after, summary, explanation, critical)
+
+    def _spike(self, spike: Spike, newest: int) -> Alert | None:
+        episode = _Episode("volume_spike", "up", spike.started, self._clock)
+        if not self._is_new(episode):
+            return None
+        trail = [voice for _, voice in self.trail.up_to(newest)]
+        explanation = explain(
+            [voice for voice in trail if voice.time < spike.started],
+            [voice for voice in trail if voice.time >= spike.started],
+            lambda _: 1.0,
+            self._categories,
+            before_weight=spike.usual / spike.now,
+        )
+        summary = f"Volume passed {spike.now:,.1f} voices a minute; its usual peak at this time is {spike.usual:,.1f}."
+        return self._alert(episode, spike.usual, spike.now, summary, explanation)
+
+    def _amplification(self, run: Run, copy: Mention) -> Alert | None:
+        episode = _Episode("amplification", "up", run.started, self._clock)
+        if not self._is_new(episode):
+            return None
+        share = self._copies.share(run)
+        summary = f"One text was posted {run.copies:,} times and made up {share:.0%} of posts. It counts as one voice."
+        aspects = self._categories.group(copy.aspects)
+        drivers: list[Driver] = [{"name": name, "kind": "aspect", "share": 1.0} for name in aspects]
+        return self._alert(episode, 0.0, share, summary, (drivers, [example(copy)] if copy.text else []))
+
+    def _is_new(self, episode: _Episode) -> bool:
+        """Record a finding, and say whether it stands apart from the last of its kind and direction."""
+        name = f"{episode.kind} {episode.direction}"
+        last, self._last_found[name] = self._last_found.get(name), episode.detected
+        return last is None or episode.started - last > self._episode_seconds
+
+    def _alert(
+        self,
+        episode: _Episode,
+        before: float,
+        after: float,
+        summary: str,
+        explanation: tuple[list[Driver], list[Example]],
+        critical: bool = False,
+    ) -> Alert:
+        started_at, detected_at = rfc3339([episode.started, episode.detected])
+        return {
+            "id": f"{digest(self._target, episode.kind, episode.direction, started_at):016x}",
+            "kind": episode.kind,
+            "target": self._target,
+            "direction": episode.direction,
+            "severity": "critical" if critical else "warning",
+            "started_at": started_at,
+            "detected_at": detected_at,
+            "before": round(before, 3),
+            "after": round(after, 3),
+            "summary": summary,
+            "drivers": explanation[0],
+            "examples": explanation[1],
+        }

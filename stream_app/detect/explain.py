@@ -1,0 +1,62 @@
+"""What drove an alert: the aspects and phrases that carry the change, and posts that show it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from stream_app.aggregate.aspects import Categories, aspect_term
+from stream_app.aggregate.mention import Mention
+from stream_app.detect.phrases import phrases
+from stream_app.detect.record import Driver, Example
+
+_DRIVERS_PER_KIND = 4
+_MIN_SHARE = 0.1
+_MIN_VOICES = 3
+_EXAMPLES = 5
+
+
+def example(mention: Mention) -> Example:
+    return {"id": mention.id, "source": mention.source, "text": mention.text}
+
+
+def explain(
+    before: Sequence[Mention],
+    after: Sequence[Mention],
+    push: Callable[[Mention], float],
+    categories: Categories,
+    before_weight: float = 1.0,
+) -> tuple[list[Driver], list[Example]]:
+    """Split the rise in the mean `push` of a voice among the aspects and phrases of the voices."""
+    rise = 0.0
+    rises: dict[tuple, float] = defaultdict(float)
+    named_by: dict[tuple, set[int]] = defaultdict(set)
+    for voices, weight in ((before, -before_weight), (after, 1.0)):
+        for voice in voices:
+            part = weight * push(voice) / len(voices)
+            rise += part
+            for topic in _topics(voice, categories):
+                rises[topic] += part
+                if voices is after:
+                    named_by[topic].add(voice.key)
+
+    drivers: list[Driver] = []
+    candidates = [t for t, keys in named_by.items() if len(keys) >= _MIN_VOICES and rises[t] > _MIN_SHARE * rise > 0]
+    for kind, name in sorted(candidates, key=lambda t: (t[0], -round(rises[t], 6), -len(t[1]), t[1])):
+        repeats = any(name in driver["name"] or driver["name"] in name for driver in drivers)
+        if not repeats and sum(driver["kind"] == kind for driver in drivers) < _DRIVERS_PER_KIND:
+            drivers.append({"name": name, "kind": kind, "share": round(min(rises[kind, name] / rise, 1.0), 2)})
+    drivers.sort(key=lambda driver: -driver["share"])
+
+    def telling(voice: Mention) -> float:
+        return push(voice) * (1 + sum(d["share"] for d in drivers if voice.key in named_by[d["kind"], d["name"]]))
+
+    shown = sorted((voice for voice in after if voice.text), key=telling, reverse=True)
+    return drivers, [example(voice) for voice in shown[:_EXAMPLES]]
+
+
+def _topics(voice: Mention, categories: Categories) -> list[tuple[str, str]]:
+    target = aspect_term(voice.target)
+    own_words = {target, *phrases(target)}
+    return [
+        *(("aspect", name) for name in categories.group(voice.aspects) if name not in own_words),
+        *(("phrase", phrase) for phrase in phrases(voice.text) - own_words),
+    ]
