@@ -6,7 +6,7 @@ from collections import Counter as Tally
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from prometheus_client import (
     CollectorRegistry,
@@ -19,19 +19,18 @@ from prometheus_client import (
 )
 from prometheus_client.core import GaugeMetricFamily
 
+from stream_app.aggregate import Aggregate
 from stream_app.config import Settings
+from stream_app.detect import Alert
 from stream_app.enriched import DIMENSIONS, SENTIMENTS, STANCES
 from stream_app.records import Notice, Post, Rejected
-
-if TYPE_CHECKING:
-    from stream_app.aggregate import Aggregate
-    from stream_app.detect import Alert
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 OTHER = "(other)"  # stands for every label value past a cap
 
 _MAX_LABEL_CHARS = 200
 _MAX_SOURCES = 20
+_MIN_ASPECT_POSTS = 5  # rarer aspects are noise, and would use up the cap
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
 
 _WINDOW_GAUGES = {  # name: (help, labels beside target and window)
@@ -39,11 +38,12 @@ _WINDOW_GAUGES = {  # name: (help, labels beside target and window)
     "window_posts": ("Distinct posts in the window.", ()),
     "window_voices": ("Voices in the window: copies and loud authors count once.", ()),
     "window_confident": ("1 if the window has enough voices for its estimates to be exported.", ()),
+    "window_amplification_ratio": ("Share of the window's posts that added no voice.", ()),
     "stance_ratio": ("Estimated share of voices with each stance.", ("stance",)),
     "stance_net": ("Favor minus against.", ()),
     "stance_net_low": ("Lower bound of the 95% interval of net stance.", ()),
     "stance_net_high": ("Upper bound of the 95% interval of net stance.", ()),
-    "sentiment_ratio": ("Estimated share of voices with each sentiment.", ("sentiment",)),
+    "sentiment_ratio": ("Estimated share of voices with each sentiment toward the target.", ("sentiment",)),
     "sentiment_net": ("Positive minus negative.", ()),
     "sentiment_net_low": ("Lower bound of the 95% interval of net sentiment.", ()),
     "sentiment_net_high": ("Upper bound of the 95% interval of net sentiment.", ()),
@@ -64,7 +64,7 @@ class Metrics:
         self._categories = frozenset(settings.categories)
         self._targets = _LabelBudget(self._limits.max_unconfigured_targets, frozenset(t.name for t in settings.targets))
         self._sources = _LabelBudget(_MAX_SOURCES)
-        self._aspects: dict[str, tuple[int, _LabelBudget]] = {}  # target: (day of event time, that day's names)
+        self._aspects: dict[str, tuple[int, _LabelBudget]] = {}  # target: (hour of event time, that hour's names)
         self._windows: dict[str, dict[str, _Window]] = {}  # target: window length: newest
         self._lag: dict[tuple[str, int], int] = {}
 
@@ -88,6 +88,7 @@ class Metrics:
         self._latency = self._histogram("latency_seconds", "Time from a batch's arrival to its results being written.")
         for stage in ("parse", "inference"):  # rate() sees the first increment only if it saw a zero before
             self._rejected.labels(stage)
+        self._notices.labels("delete")
         self.count_cache(hits=0, misses=0)
         ProcessCollector(namespace="stancewatch", registry=self._registry)
         self._registry.register(self)
@@ -142,12 +143,13 @@ class Metrics:
 
     def set_ready(self, component: str, ready: bool) -> None:
         self._ready.labels(component).set(ready)
+        self._retries.labels(component)  # starts it at zero
 
     def set_model(self, version: str) -> None:
         self._model.clear()
         self._model.labels(version).set(1)
 
-    def observe_aggregates(self, aggregates: Iterable["Aggregate"]) -> None:
+    def observe_aggregates(self, aggregates: Iterable[Aggregate]) -> None:
         """Keep the newest window of each target and length. A revision of an older one changes nothing."""
         with self._lock:
             for aggregate in aggregates:
@@ -160,7 +162,7 @@ class Metrics:
                 if shown is None or end >= shown.end:
                     windows[aggregate["window"]] = _Window(end, aggregate)
 
-    def observe_alerts(self, alerts: Iterable["Alert"]) -> None:
+    def observe_alerts(self, alerts: Iterable[Alert]) -> None:
         # Rules read the timestamp, since increase() misses a counter that is born at 1. It is the time of raising,
         # not event time, so that a shift found in a backlog is still announced.
         with self._lock:
@@ -193,10 +195,10 @@ class Metrics:
         yield lag
 
     def _aspect_budget(self, target: str, now: float) -> "_LabelBudget":
-        """Renewed daily: what people talk about changes, and last month's words must not keep today's out."""
-        day = int(now // 86400)
-        if target not in self._aspects or self._aspects[target][0] < day:
-            self._aspects[target] = day, _LabelBudget(self._limits.max_aspects, self._categories)
+        """Renewed hourly: what people talk about changes, and old words must not keep new ones out."""
+        hour = int(now // 3600)
+        if target not in self._aspects or self._aspects[target][0] < hour:
+            self._aspects[target] = hour, _LabelBudget(self._limits.max_aspects, self._categories)
         return self._aspects[target][1]
 
     def _counter(self, name: str, text: str, *labels: str) -> Counter:
@@ -236,6 +238,7 @@ class _Window:
         yield "window_end_timestamp_seconds", (), self.end
         yield "window_posts", (), self.aggregate["posts"]
         yield "window_voices", (), self.aggregate["voices"]
+        yield "window_amplification_ratio", (), self.aggregate["amplification"]
         yield "window_confident", (), confident
         if not confident:
             return
@@ -247,6 +250,6 @@ class _Window:
         for dimension in DIMENSIONS:
             yield "vad", (dimension,), self.aggregate["vad"][dimension]
         for aspect in self.aggregate["aspects"]:
-            if aspects.admits(aspect["name"]):
+            if aspect["posts"] >= _MIN_ASPECT_POSTS and aspects.admits(aspect["name"]):
                 yield "aspect_posts", (aspect["name"],), aspect["posts"]
                 yield "aspect_sentiment_net", (aspect["name"],), aspect["net"]

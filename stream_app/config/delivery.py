@@ -12,7 +12,7 @@ class MetricsSettings(Section):
     host: str = "127.0.0.1"
     port: int = Field(9464, ge=0, le=65535)
     max_unconfigured_targets: int = Field(100, ge=0)  # names that come from the input's `target` field
-    max_aspects: int = Field(50, ge=0)  # distinct aspect names per target and day
+    max_aspects: int = Field(30, ge=0)  # distinct aspect names per target and hour
 
 
 class ReceiverSettings(Section):

@@ -1,24 +1,21 @@
 """Direct notification of alerts: a JSON webhook, and chat services and e-mail through apprise."""
 
 import time
-from typing import TYPE_CHECKING
 
 from stream_app.config.delivery import NotifySettings
+from stream_app.detect import Alert
+from stream_app.metrics import Metrics
 from stream_app.notify.outbox import Outbox
-
-if TYPE_CHECKING:
-    from stream_app.detect import Alert
-    from stream_app.metrics import Metrics
 
 
 class Notifier:
     """Hands alerts to each receiver's own queue and thread, so a slow receiver holds up nobody else."""
 
-    def __init__(self, settings: NotifySettings, metrics: "Metrics | None" = None) -> None:
+    def __init__(self, settings: NotifySettings, metrics: Metrics | None = None) -> None:
         """Raises UsageError if a receiver's URL cannot be read or understood."""
         self._outboxes = [Outbox(name, settings, metrics) for name in settings.receivers]
 
-    def send(self, alert: "Alert") -> None:
+    def send(self, alert: Alert) -> None:
         """Never blocks or raises."""
         for outbox in self._outboxes:
             outbox.put(alert)

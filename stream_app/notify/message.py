@@ -2,10 +2,8 @@
 
 import re
 import unicodedata
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from stream_app.detect import Alert
+from stream_app.detect import Alert
 
 _MAX_NAME_CHARS = 80
 _MAX_EXAMPLE_CHARS = 280
@@ -16,18 +14,14 @@ _FULL_WIDTH = {ord(character): ord(character) + 0xFEE0 for character in "<>@*_~`
 _LINK_OR_ENCODED_WORD = re.compile(r"(?<=:)/(?=/)|(?<=[A-Za-z0-9])\.(?=[A-Za-z]{2})|=(?=\?)")
 
 
-def title_of(alert: "Alert") -> str:
+def title_of(alert: Alert) -> str:
     kind = alert["kind"].replace("_", " ")
     direction = f" {alert['direction']}" if alert["kind"].endswith("_shift") else ""
     return f"{inert(alert['target'], _MAX_NAME_CHARS)}: {kind}{direction} ({alert['severity']})"
 
 
-def body_of(alert: "Alert") -> str:
-    if alert["kind"].endswith("_shift"):
-        size = f"Net {alert['kind'].removesuffix('_shift')} went from {alert['before']:+.2f} to {alert['after']:+.2f}."
-    else:
-        size = f"From {alert['before']:g} to {alert['after']:g}."
-    lines = [size, f"Began {alert['started_at']}, detected {alert['detected_at']}."]
+def body_of(alert: Alert) -> str:
+    lines = [alert["summary"], f"Began {alert['started_at']}, detected {alert['detected_at']}."]
     if drivers := [f"{inert(driver['name'], _MAX_NAME_CHARS)} ({driver['share']:.0%})" for driver in alert["drivers"]]:
         lines.append(f"Driven by {', '.join(drivers)}.")
     lines += [f"“{inert(example['text'], _MAX_EXAMPLE_CHARS)}”" for example in alert["examples"][:_MAX_EXAMPLES]]
@@ -36,7 +30,7 @@ def body_of(alert: "Alert") -> str:
 
 def inert(text: str, max_chars: int) -> str:
     """A stranger's text as one short line that no service reads as a mention, link, markup or header."""
-    line = " ".join(text.split())
-    line = "".join(character for character in line[:max_chars] if unicodedata.category(character) not in ("Cc", "Cf"))
+    line = " ".join(text[:max_chars].split())
+    line = "".join(character for character in line if unicodedata.category(character) not in ("Cc", "Cf"))
     line = _LINK_OR_ENCODED_WORD.sub(lambda found: chr(ord(found[0]) + 0xFEE0), line.translate(_FULL_WIDTH))
     return line + ("…" if len(text) > max_chars else "")

@@ -4,23 +4,21 @@ import logging
 import threading
 import time
 from collections import deque
-from typing import TYPE_CHECKING
 
 from stream_app.config.delivery import NotifySettings
+from stream_app.detect import Alert
+from stream_app.metrics import Metrics
 from stream_app.notify.receivers import DeliveryError, open_receiver
-
-if TYPE_CHECKING:
-    from stream_app.detect import Alert
-    from stream_app.metrics import Metrics
 
 log = logging.getLogger(__name__)
 
 _MAX_PAUSE_SECONDS = 300
+_PAUSE_AT_EXIT_SECONDS = 1
 _REMEMBERED_IDS = 10_000
 
 
 class Outbox:
-    def __init__(self, name: str, settings: NotifySettings, metrics: "Metrics | None") -> None:
+    def __init__(self, name: str, settings: NotifySettings, metrics: Metrics | None) -> None:
         self._name = name
         self._settings = settings
         self._receiver = settings.receivers[name]
@@ -36,7 +34,7 @@ class Outbox:
             self._count(result, 0)
         threading.Thread(target=self._run, name=f"notify-{name}", daemon=True).start()
 
-    def put(self, alert: "Alert") -> None:
+    def put(self, alert: Alert) -> None:
         kinds, targets = self._receiver.kinds, self._receiver.targets
         if (kinds and alert["kind"] not in kinds) or (targets and alert["target"] not in targets):
             return
@@ -74,12 +72,12 @@ class Outbox:
             if delivered:
                 pause = first_pause
             elif self._hurried.is_set():
-                time.sleep(first_pause)
+                time.sleep(min(pause, _PAUSE_AT_EXIT_SECONDS))
             else:
                 self._hurried.wait(pause)
                 pause = min(2 * pause, _MAX_PAUSE_SECONDS)
 
-    def _next(self) -> "tuple[Alert, float] | None":
+    def _next(self) -> tuple[Alert, float] | None:
         with self._changed:
             self._changed.wait_for(lambda: self._queue or self._closed)
             if self._closed:
@@ -87,7 +85,7 @@ class Outbox:
             self._sending = self._queue[0][0]
             return self._queue.popleft()
 
-    def _attempt(self, alert: "Alert") -> bool:
+    def _attempt(self, alert: Alert) -> bool:
         try:
             self._deliver(alert)
         except Exception as error:
@@ -99,7 +97,7 @@ class Outbox:
         self._count("delivered")
         return True
 
-    def _enqueue(self, alert: "Alert", give_up_at: float) -> None:
+    def _enqueue(self, alert: Alert, give_up_at: float) -> None:
         if self._closed:
             self._drop(alert, "the process is stopping")
             return
@@ -110,7 +108,7 @@ class Outbox:
             self._drop(oldest[0], "more than notify.max_queued alerts are waiting")
         self._changed.notify_all()
 
-    def _drop(self, alert: "Alert", reason: str) -> None:
+    def _drop(self, alert: Alert, reason: str) -> None:
         log.error("alert %s was not sent to %s: %s; it is in the alert file or topic", alert["id"], self._name, reason)
         self._count("dropped")
 

@@ -3,18 +3,15 @@
 import logging
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import orjson
 
 from stream_app.config.delivery import ReceiverSettings
+from stream_app.detect import Alert
 from stream_app.errors import UsageError
 from stream_app.notify.message import body_of, title_of
 
-if TYPE_CHECKING:
-    from stream_app.detect import Alert
-
-Deliver = Callable[["Alert"], None]
+Deliver = Callable[[Alert], None]
 
 # The addresses that chat services hand out would refuse an alert's JSON, some of them with status 200.
 _CHAT_WEBHOOKS = {
@@ -30,7 +27,7 @@ class DeliveryError(Exception):
 
 def open_receiver(name: str, settings: ReceiverSettings, timeout_seconds: float) -> Deliver:
     for library in ("apprise", "urllib3"):  # both log the URLs that they call
-        logging.getLogger(library).propagate = False
+        logging.getLogger(library).setLevel(logging.CRITICAL + 1)
     url = _read_url(name, settings)
     for address, scheme in _CHAT_WEBHOOKS.items():
         url = re.sub(address, scheme, url)
@@ -60,7 +57,7 @@ def _webhook(url: str, timeout_seconds: float) -> Deliver:
 
     requests.Request("POST", url).prepare()  # refuses a malformed URL now, not at the first alert
 
-    def deliver(alert: "Alert") -> None:
+    def deliver(alert: Alert) -> None:
         with requests.post(
             url,
             data=orjson.dumps(alert),
@@ -85,7 +82,7 @@ def _apprise(url: str, timeout_seconds: float) -> Deliver:
     service.socket_connect_timeout = service.socket_read_timeout = timeout_seconds
     client = apprise.Apprise(service, asset=asset)
 
-    def deliver(alert: "Alert") -> None:
+    def deliver(alert: Alert) -> None:
         if not client.notify(body_of(alert), title_of(alert), "warning", body_format="text"):
             raise DeliveryError(f"{service.service_name} refused it or could not be reached")
 

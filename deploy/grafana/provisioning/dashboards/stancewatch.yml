@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: stancewatch
+    folder: Stancewatch
+    type: file
+    options:
+      path: /etc/grafana/dashboards
