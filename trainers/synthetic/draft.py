@@ -31,7 +31,7 @@ class Draft:
         self.wordings = load_wordings(lang)
         self.names: list[Name] = []
         self.targets: list[TargetLabel] = []
-        self.aspect_signs: list[str] = []
+        self.aspect_signs: dict[str, str] = {}
 
     def draw_kind(self) -> str:
         return self.rng.choices(list(KIND_WEIGHTS), list(KIND_WEIGHTS.values()))[0]
@@ -55,10 +55,12 @@ class Draft:
         """Expands a wording, with the targets `about` as {X}, {Y} and {Z}."""
         tags = self.names[about[0]].tags if about else frozenset()
         text = expand(wording, self.wordings, tags, sign, self.rng)
-        if ASPECT.search(text):
+        if aspect := ASPECT.search(text):
+            if aspect[1] in self.aspect_signs:  # said twice, it could contradict itself
+                return self.write(wording, sign, *about)
             text = ASPECT.sub(rf"⟦={len(self.aspect_signs)}:\1⟧", text)
             text = OPINION.sub(rf"⟦!{len(self.aspect_signs)}:\1⟧", text)
-            self.aspect_signs.append(sign)
+            self.aspect_signs[aspect[1]] = sign
         return SLOT.sub(lambda slot: self._mention(about["XYZ".index(slot[2])], in_hashtag=bool(slot[1])), text)
 
     def _mention(self, index: int, *, in_hashtag: bool) -> str:
@@ -75,7 +77,7 @@ class Draft:
             target.spans = spans[f"@{index}"]
         aspects = [
             AspectLabel(*spans[f"={index}"][0], label_of(sign), spans[f"!{index}"])
-            for index, sign in enumerate(self.aspect_signs)
+            for index, sign in enumerate(self.aspect_signs.values())
         ]
         vad = (VALENCES[mood], None, None) if mood in VALENCES else None
         return Example(text, self.lang, "synthetic", label_of(mood), vad, self.targets, aspects, all_aspects)

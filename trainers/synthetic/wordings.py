@@ -9,10 +9,11 @@ from random import Random
 from typing import Any
 
 OPPOSITE = {"+": "-", "-": "+", "0": "0"}
+SIGNED = {"+": str.maketrans("=~n", "+-?"), "-": str.maketrans("=~n", "-+-"), "0": {}}
 CHOICE = re.compile(r"\(([^()]*)\)")
 WORD_LIST = re.compile(r"<(~?)(\w+)>")
 LITERALS = str.maketrans("␣❨❩", " ()")  # stand-ins for characters that the notation would swallow
-FILES = ("words", "statements", "neutral", "pairs", "aspects", "invented")
+FILES = ("words", "statements", "situations", "neutral", "pairs", "aspects", "invented")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +66,7 @@ def frames_for(wordings: Wordings, tags: frozenset[str], stance: str | None) -> 
         if "only" in group and tags.isdisjoint(group["only"].split()):
             continue
         for sign in group.get("signs", "+-"):
-            stances, feelings, mood = group["labels"].translate(str.maketrans("=~", sign + OPPOSITE[sign])).split()
+            stances, feelings, mood = group["labels"].translate(SIGNED[sign]).split()
             if stances == stance or (stance is None and len(stances) > 1):
                 frames = [Frame(line, sign, stances, feelings, mood) for line in group["lines"].splitlines()]
                 found += frames * group.get("weight", 1)
