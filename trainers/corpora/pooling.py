@@ -32,6 +32,12 @@ def make_pool(
     )
 
 
+def leaks(pool: Pool) -> list[str]:
+    """The texts to be trained on that a dev or test set also holds."""
+    held_out = keys_of(pool.dev) | keys_of(pool.test)
+    return [example.text for example in pool.train + pool.unlabelled if leak_key(example.text) in held_out]
+
+
 def keys_of(benchmarks: Benchmarks) -> set[str]:
     return {leak_key(text) for text in {example.text for examples in benchmarks.values() for example in examples}}
 
