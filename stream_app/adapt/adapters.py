@@ -15,7 +15,7 @@ from stream_app.errors import UsageError
 
 FORMAT = 1
 INDEX_FILE = "adapted.json"
-LABELS_FILE = "labels.jsonl"
+LABELS_FILE = "adapted-labels.jsonl"
 _ARRAYS = [field.name for field in fields(Classifier)]
 
 Value = TypeVar("Value")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
@@ -31,6 +31,9 @@ class Classifier:
     feature_weights: np.ndarray  # [width, 3]
     grams: np.ndarray  # [gram], text
     gram_weights: np.ndarray  # [gram, 3]
+    # The posts it learnt from, and their out-of-fold probabilities: a successor must not be judged against its memory.
+    taught: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))  # [post], fingerprints
+    held_out: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))  # [post, 3]
 
     @cached_property
     def _rows(self) -> dict[str, int]:

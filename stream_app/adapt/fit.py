@@ -10,7 +10,6 @@ from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
 from stream_app.adapt.classifier import Classifier, grams_of, log_stance
-from stream_app.aggregate.mention import fingerprint
 
 FOLDS = 10
 MAX_GRAMS = 50_000
@@ -28,12 +27,13 @@ class Lessons:
     """One target's labelled posts, as the base model read them."""
 
     texts: np.ndarray  # [post], objects
+    fingerprints: np.ndarray  # [post], equal for copies
     features: np.ndarray  # [post, width]
     stance: np.ndarray  # [post, 3], the base model's probabilities
     truth: np.ndarray  # [post], indices into STANCES
 
     def __getitem__(self, chosen: np.ndarray) -> Self:
-        return type(self)(self.texts[chosen], self.features[chosen], self.stance[chosen], self.truth[chosen])
+        return type(self)(*(column[chosen] for column in vars(self).values()))
 
     def predicted_by(self, classifier: Classifier) -> np.ndarray:
         return classifier.predict(self.features, self.stance, self.texts.tolist())
@@ -41,7 +41,7 @@ class Lessons:
 
 def out_of_fold(lessons: Lessons) -> np.ndarray:
     """Each post's probabilities from a classifier that saw neither it nor a copy of it."""
-    folds = np.array([fingerprint(text) % FOLDS for text in lessons.texts])
+    folds = lessons.fingerprints % FOLDS
     predicted = lessons.stance.copy()
     for fold in np.unique(folds):
         held = folds == fold

@@ -13,6 +13,7 @@ from stream_app.adapt.fit import Lessons, fit, out_of_fold
 from stream_app.adapt.judge import Quality, is_better
 from stream_app.adapt.labels import LabelRow
 from stream_app.aggregate.error_rates import fit_error_rates
+from stream_app.aggregate.mention import fingerprint
 from stream_app.enrich import Enricher
 from stream_app.enrich.backend import Backend
 from stream_app.enriched import STANCES
@@ -34,7 +35,7 @@ class Report:
 
     @property
     def summary(self) -> str:
-        counted = f"{self.target}: {self.labels} labels, {self.sampled} drawn at random"
+        counted = f"{self.target!r}: {self.labels} labels, {self.sampled} drawn at random"
         if not (self.before and self.after):
             return f"{counted}; kept the old model, since judging a new one takes {MIN_SAMPLED} drawn at random"
         return (
@@ -54,37 +55,31 @@ def read_lessons(labels: Sequence[LabelRow], matcher: Matcher, enricher: Enriche
         stances += [post["targets"][0]["stance"] for post in enricher.enrich(items, backend)]
     return Lessons(
         np.array([label.text for label in labels], object),
+        np.array([fingerprint(label.text) for label in labels]),
         np.concatenate(features),
         np.array([[stance["favor"], stance["against"], stance["none"]] for stance in stances]),
         np.array([STANCES.index(label.stance) for label in labels]),
     )
 
 
-def learn(
-    labels: Sequence[LabelRow], lessons: Lessons, old: Classifier | None = None, earlier: Sequence[LabelRow] = ()
-) -> tuple[Adapter, Report]:
-    """`old` is the classifier in use, if any, and `earlier` the labels that were kept with it."""
+def learn(labels: Sequence[LabelRow], lessons: Lessons, old: Classifier | None = None) -> tuple[Adapter, Report]:
+    """`old` is the target's classifier so far, if it has one."""
     target = labels[-1].target
     sampled = np.array([label.sampled for label in labels])
-    truth = lessons.truth[sampled]
-    before = (_old_predictions(lessons, old, earlier) if old else lessons.stance)[sampled]
-    after = out_of_fold(lessons)[sampled]
+    held_out = out_of_fold(lessons)
+    truth, after = lessons.truth[sampled], held_out[sampled]
+    before = (_old_predictions(lessons, old) if old else lessons.stance)[sampled]
     better = is_better(truth, before.argmax(1), after.argmax(1))
+    kept = replace(fit(lessons), taught=lessons.fingerprints, held_out=held_out) if better else old
     rates = fit_error_rates(after if better else before, truth, [target] * len(truth))
     qualities = Quality.of(truth, before.argmax(1)), Quality.of(truth, after.argmax(1))
     report = Report(target, len(labels), len(truth), "adapted" if better else "no_better", *qualities)
-    return Adapter(fit(lessons) if better else old, rates), report
+    return Adapter(kept, rates), report
 
 
-def _old_predictions(lessons: Lessons, old: Classifier, earlier: Sequence[LabelRow]) -> np.ndarray:
-    """Out of fold on the posts that the old classifier learnt from, or it would win by having seen the answers."""
-    predicted = lessons.predicted_by(old)
-    taught = {label.text: STANCES.index(label.stance) for label in earlier}
-    seen = np.array([text in taught for text in lessons.texts])
-    if seen.any():
-        known = lessons[seen]
-        predicted[seen] = out_of_fold(replace(known, truth=np.array([taught[text] for text in known.texts])))
-    return predicted
+def _old_predictions(lessons: Lessons, old: Classifier) -> np.ndarray:
+    held_out = dict(zip(old.taught, old.held_out, strict=True))
+    return np.array(list(map(held_out.get, lessons.fingerprints, lessons.predicted_by(old))))
 
 
 def _post(label: LabelRow) -> Post:

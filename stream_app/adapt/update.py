@@ -36,8 +36,7 @@ def adapt(
     Targets and labels already in `out` or `base` are kept. `targets` says how each target's mentions are found.
     """
     folders = list(dict.fromkeys(folder.resolve() for folder in (out, base) if folder))
-    earlier = by_target(chain.from_iterable(map(_kept_labels, folders)))
-    pooled = by_target(chain(*earlier.values(), labels))
+    pooled = by_target(chain(*map(_kept_labels, folders), labels))
     if sum(map(len, pooled.values())) > MAX_LABELS:
         raise StancewatchError(f"over the limit of {MAX_LABELS:,} labels: give a random sample of them")
     existing = {folder: load_adapters(folder) for folder in folders if (folder / INDEX_FILE).exists()}
@@ -58,7 +57,7 @@ def adapt(
         elif sampled >= MIN_SAMPLED and (name in relabelled or name not in adapters):  # or fitted to other weights
             old = adapters[name].classifier if name in adapters else None
             lessons = read_lessons(rows, matcher, enricher, backend)
-            adapters[name], report = learn(rows, lessons, old, earlier.get(name, ()))
+            adapters[name], report = learn(rows, lessons, old)
             reports.append(report)
     _save(out, model, pooled, adapters)
     return reports

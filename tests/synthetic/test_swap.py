@@ -38,6 +38,12 @@ def test_other_spans_follow_their_words_and_the_original_is_untouched(seed):
     assert example == original
 
 
+def test_a_short_name_goes_from_a_hashtag_where_a_capital_sets_it_off():
+    swapped = swap_names(about("Joe Biden", "#UnitedForJoe #joey"), Random(0))
+    assert swapped.targets[0].spans == [(10, len(swapped.text) - 6)]
+    assert swapped.text.endswith(" #joey")
+
+
 @pytest.mark.parametrize(
     ("name", "text"),
     [("Donald Trump", "Build the wall"), ("Donald Trump", "I play the trumpet"), ("gun control", "gun control now")],

@@ -72,8 +72,10 @@ def _find_mentions(text: str, name: Name) -> list[re.Match[str]]:
 
 
 def _is_whole_word(match: re.Match[str]) -> bool:
-    neighbours = match.string[: match.start()][-1:] + match.string[match.end() :][:1]
-    return not re.search("[A-Za-z]", neighbours)
+    """A capital starts a new word too, as in #VoteJoeNow."""
+    before, after = match.string[: match.start()][-1:], match.string[match.end() :][:1]
+    edges = (before + match[0][0], match[0][-1] + after)
+    return not any(re.fullmatch("[A-Za-z][a-z]|[A-Z][A-Z]", edge) for edge in edges)
 
 
 def _in_tag(match: re.Match[str]) -> bool:
