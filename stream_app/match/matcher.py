@@ -35,15 +35,17 @@ class Matcher:
         text = f"{post.text}\0{post.quoted}" if post.quoted else post.text
         return Evidence(post, text, own_length(post.text), self._scanner.scan(text))
 
+    def candidates(self, evidence: Evidence) -> list[Rule]:
+        """The rules of which a wanted term or author was found."""
+        indexes = {index for term in evidence.hits for index in self._by_term[term]}
+        if self._by_author and evidence.post.author:
+            indexes.update(self._by_author.get(author_key(evidence.post.author), ()))
+        return [self.rules[index] for index in sorted(indexes)]
+
     def decide(self, evidence: Evidence) -> list[Match]:
-        post = evidence.post
-        candidates = {index for term in evidence.hits for index in self._by_term[term]}
-        if self._by_author and post.author:
-            candidates.update(self._by_author.get(author_key(post.author), ()))
-        given = self._given(post.target, evidence) if post.target else None
+        given = self._given(evidence.post.target, evidence) if evidence.post.target else None
         matches = [given] if given else []
-        for index in sorted(candidates):
-            rule = self.rules[index]
+        for rule in self.candidates(evidence):
             if not (given and given.target == rule.target) and (hits := rule.support(evidence)):
                 terms, spans = _described(hits, evidence.own_end)
                 is_own = spans or not any(isinstance(hit.leaf, Term) for hit in hits)

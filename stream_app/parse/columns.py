@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +15,8 @@ USUAL_NAMES = {
     "评论内容 文本",
     "id": "id_str comment_id id tweet_id post_id status_id mid note_id 微博id",
     "created_at": "full_created_at created_at tweet_created create_date_time datetime timestamp created created_utc "
-    "create_time published_at posted_at date time 完整日期 发布时间 日期 时间",
+    "create_time created_time published_at publish_time posted_at post_date tweet_date timestamp_ms "
+    "date time 完整日期 发布时间 日期 时间",
     "author": "author screen_name username user_screen_name handle user nickname name author_id user_id uid "
     "用户昵称 昵称 作者 用户id",
     "lang": "lang language 语言",
@@ -53,6 +54,14 @@ def find_columns(names: tuple[str, ...], chosen: Columns) -> dict[str, str]:
 
 def _first_of(keys: Iterable[str], present: dict[str, str]) -> str | None:
     return next((key for key in keys if key in present), None)
+
+
+def missing_column(found: Container[str], chosen: Columns, fields: Iterable[str] = FLAGS) -> str | None:
+    """What to say of a column that was named in the settings and is not there."""
+    for field in fields:
+        if field not in found and (column := getattr(chosen, field)):
+            return f"no column {column!r} ({FLAGS[field]})"
+    return None
 
 
 def fields_of(record: Record, chosen: Columns) -> dict[str, Any]:

@@ -19,7 +19,7 @@ Item = Post | Notice | Rejected
 # Each has `recognises(record)` and `read(record, origin)`. The first to recognise a record reads it: Weibo's statuses
 # also look like Twitter's. A record that none recognises is plain.
 PLATFORMS = (wire, bluesky, mastodon, weibo, weibo_crawlers, twitter_v1, twitter_v2)
-TABLE_PLATFORMS = (weibo_crawlers,)
+FLAT_PLATFORMS = (weibo_crawlers,)
 
 UNDECODED = re.compile(r"[\udc80-\udcff]")  # a byte kept by errors="surrogateescape"
 
@@ -77,7 +77,8 @@ def _read(value: Any, origin: Origin, from_table: bool) -> Reading:
         return value
     if not isinstance(value, dict):
         raise BadRecord(f'a record should be an object such as {{"text": "..."}}, not {shown(value)}')
-    for platform in TABLE_PLATFORMS if from_table else PLATFORMS:
+    is_flat = from_table or "target" in value or "aspects" in value  # no API has these keys
+    for platform in FLAT_PLATFORMS if is_flat else PLATFORMS:
         if platform.recognises(value):
             return platform.read(value, origin)
     return plain.read(value, origin)

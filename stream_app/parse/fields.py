@@ -53,6 +53,8 @@ def label(value: Any, what: str) -> str | None:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise BadRecord(f"the {what} should be text or a number, not {shown(value)}")
     text = number_text(value) if isinstance(value, float) else str(value).strip()
+    if text.endswith(".0") and text[:-2].isdecimal():  # pandas turns a column of numbers with a gap into floats
+        text = text[:-2]
     if len(text) > MAX_LABEL_CHARS:
         raise BadRecord(f"the {what} is over the limit of {MAX_LABEL_CHARS:,} characters")
     return whole_characters(text)

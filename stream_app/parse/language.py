@@ -10,7 +10,7 @@ from collections import Counter
 from functools import lru_cache
 from typing import Any
 
-from stream_app.parse.function_words import ENGLISH, FOREIGN
+from stream_app.parse.function_words import ENGLISH, FOREIGN, NAME_PARTICLES
 from stream_app.parse.markup import URL
 from stream_app.scripts import HAN
 
@@ -42,15 +42,16 @@ _PLACEHOLDERS = ("na", "un", "xx")
 _SCRIPTS = {
     "ARABIC": "ar", "ARMENIAN": "hy", "BENGALI": "bn", "CYRILLIC": "ru", "DEVANAGARI": "hi", "ETHIOPIC": "am",
     "GEORGIAN": "ka", "GREEK": "el", "GUJARATI": "gu", "GURMUKHI": "pa", "HANGUL": "ko", "HEBREW": "he",
-    "HIRAGANA": "ja", "KANNADA": "kn", "KATAKANA": "ja", "KHMER": "km", "LAO": "lo", "MALAYALAM": "ml",
+    "KANNADA": "kn", "KHMER": "km", "LAO": "lo", "MALAYALAM": "ml",
     "MYANMAR": "my", "SINHALA": "si", "TAMIL": "ta", "TELUGU": "te", "THAI": "th",
 }  # fmt: skip
 _SAME_SCRIPT = {"ru": (("uk", "іїєґ"),), "ar": (("ur", "ےٹڈں"), ("fa", "پچژگی"))}
 _LETTERS_PER_SIGN = {"zh": 4, "ja": 3, "ko": 2}  # a sign of these scripts says as much as several letters
 
-_TAGS = re.compile(r"[@#][A-Za-z0-9_]+")
+_TAGS = re.compile(r"[@#][A-Za-z0-9_]+|(?<!\S)#\w++(?!#)")  # Weibo's #话题# is part of the sentence
 _LATIN_WORD = re.compile(r"[a-zß-öø-ɏḀ-ỿ]+")
-_OTHER_SCRIPT_RUN = re.compile(r"[\u0370-\u1dff\u3041-\u30fa\uac00-\ud7a3]{2,}")  # one sign alone is a face: (ツ)
+_OTHER_SCRIPT_RUN = re.compile(r"[\u0370-\u1dff\uac00-\ud7a3]{2,}")  # one sign alone is part of a face: (ಠ_ಠ)
+_KANA = re.compile(r"[\u3041-\u3096\u30a1-\u30fa]")
 _ASCII_WORDS = str.maketrans(string.punctuation + string.digits, " " * len(string.punctuation + string.digits))
 _FOREIGN_WORDS = frozenset().union(*FOREIGN.values())
 
@@ -85,15 +86,19 @@ def guess_language(text: str) -> str:
 
 
 def _by_script(text: str, latin_letters: int) -> str | None:
-    han = len(HAN.findall(text))
-    if signs := "".join(_OTHER_SCRIPT_RUN.findall(text)):
-        code, count = Counter(map(_script_language, signs)).most_common(1)[0]
-        varied = sum(_script_language(sign) == code for sign in set(signs)) >= (2 if code == "ja" and han else 3)
-        if code == "ja" and count * 4 >= han:  # Japanese is written in both
-            count, han = count + han, 0 if varied else han
-        if code and varied and count * _LETTERS_PER_SIGN.get(code, 1) > max(latin_letters, han * 2):
-            return next((other for other, own in _SAME_SCRIPT.get(code, ()) if set(own) & set(signs)), code)
-    return "zh" if han and han * _LETTERS_PER_SIGN["zh"] >= latin_letters else None
+    han, kana = len(HAN.findall(text)), _KANA.findall(text)
+    weights = {"zh": han * _LETTERS_PER_SIGN["zh"]}
+    if len(set(kana)) >= (2 if han else 3) and len(kana) * 3 >= han:  # Chinese borrows の, and faces ツ
+        weights = {"ja": (han + len(kana)) * _LETTERS_PER_SIGN["ja"]}
+    signs = Counter("".join(_OTHER_SCRIPT_RUN.findall(text)))
+    if len(signs) >= 3:
+        for sign, count in signs.items():
+            if code := _script_language(sign):
+                weights[code] = weights.get(code, 0) + count * _LETTERS_PER_SIGN.get(code, 1)
+    code = max(weights, key=weights.__getitem__)
+    if weights[code] < max(latin_letters, 1):
+        return None
+    return next((other for other, own in _SAME_SCRIPT.get(code, ()) if not signs.keys().isdisjoint(own)), code)
 
 
 @lru_cache(maxsize=4096)
@@ -103,7 +108,7 @@ def _script_language(sign: str) -> str | None:
 
 def _by_words(words: list[str]) -> str:
     foreign = _FOREIGN_WORDS.intersection(words)
-    if not foreign:
+    if foreign <= NAME_PARTICLES:
         return "en" if words else UNKNOWN
     english = len(ENGLISH.intersection(words))
     code = max(FOREIGN, key=lambda code: len(FOREIGN[code] & foreign))

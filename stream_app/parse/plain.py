@@ -4,7 +4,7 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from stream_app.config.query import MAX_TERM_CHARS
-from stream_app.parse.columns import fields_of, find_columns
+from stream_app.parse.columns import fields_of, find_columns, missing_column
 from stream_app.parse.fields import BadRecord, Reading, Record, at, is_blank, label, make_post, shown
 from stream_app.parse.limits import MAX_ASPECTS
 from stream_app.parse.markup import RETWEET
@@ -24,7 +24,7 @@ def read(record: Record, origin: Origin) -> Reading:
         for key in _ENVELOPE_KEYS:
             if isinstance(inside := record.get(key), list | dict):
                 return inside if isinstance(inside, list) else [inside]
-    text = text_of(fields, record)
+    text = text_of(fields, record, origin)
     if not text or text.isspace():
         raise BadRecord("the text is empty")
     has_chinese_header = not find_columns(tuple(record), origin.settings.columns)["text"].isascii()
@@ -42,7 +42,10 @@ def read(record: Record, origin: Origin) -> Reading:
     )
 
 
-def text_of(fields: dict[str, Any], record: Record) -> str:
+def text_of(fields: dict[str, Any], record: Record, origin: Origin) -> str:
+    # Left to a default, these would change the counts with no sign of it.
+    if missing := missing_column(fields, origin.settings.columns, ("text", "id", "created_at")):
+        raise BadRecord(f"the record has {missing}")
     if "text" not in fields:
         raise BadRecord(f"no text among the keys {shown(list(record))}: name its key with --text-column")
     text = fields["text"]

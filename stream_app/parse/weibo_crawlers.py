@@ -35,7 +35,7 @@ def read(record: Record, origin: Origin) -> Reading:
             {"screen_name": author, "bid": "", **post} if isinstance(post, dict) else post for post in record["weibo"]
         ]
     fields = fields_of(record, origin.settings.columns)
-    body = plain.text_of(fields, record)
+    body = plain.text_of(fields, record, origin)
     author = plain.author_of(fields.get("author") or record.get("comment_user"))
     if not author and is_withdrawn(body):
         return deletion(SOURCE, fields.get("id"))

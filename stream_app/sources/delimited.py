@@ -21,12 +21,12 @@ Lines = Iterator[tuple[int, str]]
 def delimited_rows(lines: Lines, name: str, chosen: Columns) -> Iterator[TableRow]:
     csv.field_size_limit(MAX_RECORD_CHARS)
     filled = (line[:MAX_HEADER_CHARS] for _, line in lines if line.strip(_DELIMITERS + ' "\r\n'))
-    above = []
+    above: list[list[str]] = []
     for line in islice(filled, MAX_TITLE_ROWS + 1):
         splits = {each: next(csv.reader([line], delimiter=each, skipinitialspace=True)) for each in _DELIMITERS}
         delimiter = max(splits, key=lambda each: len(splits[each]))
         header = splits[delimiter]
-        if is_header(header, chosen):
+        if is_header(header, above, chosen):
             padded = len(header) > 1 and line.count(delimiter + " ") >= len(header) - 1
             return under_header(header, _rows(_Feed(lines), delimiter, len(header), padded), name, chosen)
         above.append(header)
@@ -80,5 +80,5 @@ def _rows(feed: _Feed, delimiter: str, width: int, padded: bool) -> Iterator[Cel
             feed.keep_first_line()
             cells = BadRecord('a quote is not closed, or is not doubled ("") inside quoted text')
             if is_whole_row:
-                cells = line.rstrip("\r\n").split("\t", width - 1)
+                cells = line.rstrip("\r\n").split(delimiter, width - 1)
         yield number, cells, "".join(text for _, text in feed.taken)

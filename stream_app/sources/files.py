@@ -9,6 +9,7 @@ from pathlib import Path
 
 from stream_app.config.inputs import DateOrder, InputSettings
 from stream_app.errors import StancewatchError
+from stream_app.parse import plain
 from stream_app.parse.columns import fields_of
 from stream_app.parse.dispatch import Item, parse_value
 from stream_app.parse.fields import fingerprint
@@ -18,7 +19,7 @@ from stream_app.records import Post, Rejected
 from stream_app.sources.opening import Progress, display_name, is_regular_file
 from stream_app.sources.rows import Row, read_records
 
-_MAYBE_CUT_ID = re.compile(r"\d{15}0+(?:\.0)?")  # a spreadsheet keeps 15 digits and writes zeros for the rest
+_MAYBE_CUT_ID = re.compile(r"\d{15}0+")  # a spreadsheet keeps 15 digits and writes zeros for the rest
 _CUT_IDS_KEPT = 100_000
 
 
@@ -52,7 +53,11 @@ def _items(name: str, settings: InputSettings, follow: bool, progress: Progress 
         received_at = opened_at if is_finished else datetime.now(UTC)
         origin = Origin(row.position, received_at, settings, written_at, find_date_order)
         for item in parse_value(row.values, row.original, origin, from_table=row.from_table):
-            if isinstance(item, Post) and item.source in ("plain", "weibo") and _MAYBE_CUT_ID.fullmatch(item.id):
+            if (
+                isinstance(item, Post)
+                and (row.from_table or item.source == plain.SOURCE)
+                and _MAYBE_CUT_ID.fullmatch(item.id)
+            ):
                 _keep_apart(item, received_at, cut_ids)
             yield item
 

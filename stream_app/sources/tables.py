@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from stream_app.config.inputs import Columns
 from stream_app.errors import StancewatchError
-from stream_app.parse.columns import FLAGS, find_columns
+from stream_app.parse.columns import find_columns, missing_column
 from stream_app.parse.fields import BadRecord, Record, shown
 
 MAX_TITLE_ROWS = 50
@@ -14,8 +14,11 @@ Cells = tuple[int, list[str] | BadRecord, str]  # a row's first line, its cells,
 TableRow = tuple[int, Record | BadRecord, str]
 
 
-def is_header(cells: list[str], chosen: Columns) -> bool:
-    return "text" in find_columns(tuple(cells), chosen)
+def is_header(cells: list[str], above: list[list[str]], chosen: Columns) -> bool:
+    """Under a row that is as full, one usual name is not enough: it may be a value, such as a `type` of "post"."""
+    found = find_columns(tuple(cells), chosen)
+    fullest = max((sum(map(bool, row)) for row in above), default=0)
+    return "text" in found and (len(found) > 1 or fullest < max(sum(map(bool, cells)), 2))
 
 
 def no_header(name: str, rows: list[list[str]], chosen: Columns) -> StancewatchError:
@@ -26,10 +29,8 @@ def no_header(name: str, rows: list[list[str]], chosen: Columns) -> StancewatchE
 
 
 def under_header(header: list[str], rows: Iterable[Cells], name: str, chosen: Columns) -> Iterator[TableRow]:
-    found = find_columns(tuple(header), chosen)
-    for field, column in chosen:
-        if column and field not in found:
-            raise StancewatchError(f"{name} has no column {column!r} ({FLAGS[field]}). It has {_listed(header)}")
+    if missing := missing_column(find_columns(tuple(header), chosen), chosen):
+        raise StancewatchError(f"{name} has {missing}. The columns are {_listed(header)}")
     names = [cell if header.index(cell) == index else f"{cell} ({index + 1})" for index, cell in enumerate(header)]
     for line, cells, original in rows:
         if isinstance(cells, BadRecord):

@@ -17,13 +17,13 @@ MAX_WORKBOOK_BYTES = 500_000_000  # unzipped: a sheet cannot be streamed
 
 
 def workbook_rows(stream: io.BufferedReader, name: str, chosen: Columns) -> Iterator[TableRow]:
-    above = []
+    above: list[list[str]] = []
     try:
         workbook = CalamineWorkbook.from_filelike(_within_limit(stream, name))
         for sheet_name in workbook.sheet_names:
-            rows = _rows(workbook.get_sheet_by_name(sheet_name))
+            rows, first = _rows(workbook.get_sheet_by_name(sheet_name)), len(above)
             for _, cells, _ in islice((row for row in rows if any(row[1])), MAX_TITLE_ROWS + 1):
-                if is_header(cells, chosen):
+                if is_header(cells, above[first:], chosen):
                     return under_header(cells, rows, name, chosen)
                 above.append(cells)
     except (CalamineError, zipfile.BadZipFile) as error:
