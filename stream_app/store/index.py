@@ -15,6 +15,7 @@ from stream_app.enriched import SENTIMENTS, EnrichedPost
 from stream_app.scripts import HAN, simplify
 
 TIERS = 32
+_COPY = "copy"  # in place of an aspect's sentiment, which is counted once for each text
 _SERIAL_BITS = 25  # room for 33 million posts in one second, and for times up to the year 9999
 
 _OWN_WORD = re.compile(rf"({HAN.pattern}|[\u2600-\u27bf\u3040-\u30ff\U0001f000-\U0001faff])")  # with kana and emoji
@@ -48,6 +49,7 @@ def entry(post: EnrichedPost, fingerprint: int, first_copy: bool) -> str:
         if first_copy:
             terms.append(facet("tier", target, str(_tier(fingerprint))))
         for term, label in aspects:
+            label = label if first_copy else _COPY
             terms.append(facet("aspect", target, term, label))
             if " " in term:
                 terms += [facet("aspect word", target, word, label) for word in term.split()]
@@ -60,17 +62,17 @@ def _tier(fingerprint: int) -> int:
 
 
 def aspect_expression(target: str, name: str, members: Iterable[str] | None, label: str | None = None) -> str:
-    """Posts that name an aspect, or with `members` a category, whose terms may also be one word of a longer aspect."""
-    kinds = ("aspect",) if members is None else ("aspect", "aspect word")
+    """Posts that name an aspect or, with `members`, a category. With `label`, distinct texts of that sentiment."""
+    kinds = ("aspect",) if members is None else ("aspect", "aspect word")  # "battery" takes in "battery life"
     terms = {aspect_term(term) for term in (name, *(members or ()))}
-    labels = (label,) if label else SENTIMENTS
+    labels = (label,) if label else (*SENTIMENTS, _COPY)
     return f"({' OR '.join(facet(kind, target, term, each) for kind in kinds for term in terms for each in labels)})"
 
 
 def search_expression(query: str) -> str:
     """Posts with all the words and "quoted phrases" of a query. Nothing in it is read as FTS5 syntax."""
     parts = (_words(phrase or word).replace('"', " ") for phrase, word in _QUERY_PART.findall(query))
-    return " ".join(f'"{part}"' for part in parts)
+    return "(" + " ".join(f'"{part}"' for part in parts) + ")"
 
 
 def _words(text: str) -> str:

@@ -8,10 +8,13 @@ _LATEST = 253402300799
 
 
 class Period(NamedTuple):
-    """Epoch seconds, `until` exclusive. The default is all time."""
+    """Epoch seconds, `until` exclusive."""
 
     since: int = _EARLIEST
     until: int = _LATEST
+
+
+ALL_TIME = Period()
 
 
 def epoch(time: str) -> int:

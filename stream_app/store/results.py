@@ -24,6 +24,11 @@ def windows(db: sqlite3.Connection) -> list[str]:
     return [name for (name,) in db.execute("SELECT min(name) FROM windows GROUP BY length ORDER BY length")]
 
 
+def revision(db: sqlite3.Connection) -> int:
+    """Grows with every write of the pipeline."""
+    return db.execute("SELECT number FROM revision").fetchone()[0]
+
+
 def extent(db: sqlite3.Connection) -> Period | None:
     """The time that the aggregates cover, leaving out a few stray dates long before the rest."""
     first, last, rows = db.execute(
@@ -74,14 +79,16 @@ def aggregates(db: sqlite3.Connection, target: str | None, window: str | None, p
     return (orjson.loads(record) for (record,) in rows)
 
 
-def alerts(db: sqlite3.Connection, target: str | None, period: Period, limit: int) -> list[Alert]:
+def alerts(
+    db: sqlite3.Connection, target: str | None, period: Period, limit: int, *, examples: bool = True
+) -> list[Alert]:
     """The alerts that touch the period, the newest first."""
     rows = db.execute(
         "SELECT id, record FROM alerts WHERE detected >= :since AND started < :until"
         f" {'' if target is None else 'AND target = :target'} ORDER BY detected DESC LIMIT :limit",
         {**period._asdict(), "target": target, "limit": limit},
     )
-    return [_with_examples(db, *row) for row in rows.fetchall()]
+    return [_with_examples(db, *row) if examples else orjson.loads(row[1]) for row in rows.fetchall()]
 
 
 def alert(db: sqlite3.Connection, alert_id: str) -> Alert | None:

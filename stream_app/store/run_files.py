@@ -18,7 +18,7 @@ def load_run(store: Store, folder: Path) -> None:
     """Make the store hold what the folder's files hold, unless they have not changed since it last did."""
     paths = [folder / name for name in RUN_FILES]
     position = [[status.st_size, status.st_mtime_ns] for status in map(Path.stat, paths)]
-    if store.recall("position") == position:
+    if store.recall("run_files") == position:
         return
     store.clear()
     adders: tuple[Callable[[list[Any]], None], ...] = (store.add_aggregates, store.add_alerts, store.add_posts)
@@ -29,7 +29,7 @@ def load_run(store: Store, folder: Path) -> None:
                 add(batch)
         except (KeyError, TypeError, ValueError) as error:
             raise StancewatchError(f"{path} is not as `stancewatch run` wrote it ({error!r}): run again") from None
-    store.remember("position", position)
+    store.remember("run_files", position)
 
 
 def _records(path: Path) -> Iterator[Any]:

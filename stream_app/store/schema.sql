@@ -1,6 +1,9 @@
 -- Times are epoch seconds. `stored` is when a row was written, and is what retention goes by.
 CREATE TABLE IF NOT EXISTS meta (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 
+CREATE TABLE IF NOT EXISTS revision (number INTEGER NOT NULL);
+INSERT INTO revision SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM revision);
+
 CREATE TABLE IF NOT EXISTS targets (name TEXT PRIMARY KEY, posts INTEGER NOT NULL);
 
 -- `key` starts with the post's time (see index.py), so both `posts` and `search` are in time order.

@@ -98,10 +98,10 @@ class Store:
         with self._writing():
             for table in ("posts", "search", "texts", "targets", "aggregates", "windows", "alerts"):
                 self.db.execute(f"DELETE FROM {table}")
-            self.db.execute("DELETE FROM meta WHERE name = 'position'")
+            self.db.execute("DELETE FROM meta WHERE name IN ('run_files', 'offsets')")
 
     def remember(self, name: str, value: Any) -> None:
-        """Keep a small JSON value, such as the `position` that the store has been filled up to."""
+        """Keep a small JSON value, such as how far the store has been filled."""
         with self._writing():
             self.db.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, orjson.dumps(value)))
 
@@ -125,7 +125,10 @@ class Store:
     @contextmanager
     def _writing(self) -> Iterator[int]:
         with self._lock, explained(self._path), transaction(self.db):
+            changes = self.db.total_changes
             yield int(self._clock())
+            if self.db.total_changes > changes:
+                self.db.execute("UPDATE revision SET number = number + 1")
 
     def _start_pseudonyms(self) -> None:
         """From now on this store holds no author's name, whatever the setting says later."""

@@ -1,0 +1,90 @@
+"""The page's two long jobs. Run as a program, it reads one from stdin and writes its outcome to stdout."""
+
+import pickle
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from stream_app.config import Settings
+from stream_app.config.targets import Target
+from stream_app.errors import StancewatchError
+from stream_app.records import Post
+from stream_app.store import labels, posts, results, topics
+from stream_app.store.database import connect
+from stream_app.store.period import ALL_TIME
+
+_OWN_TEXTS = 3000
+_OTHER_TARGETS = 10
+_TERM_SAMPLE = 500
+
+
+def adapt_to_labels(store_path: Path, settings: Settings) -> dict[str, Any]:
+    """Learn from every stored label, into a new folder: one that a pipeline is using never changes under it."""
+    from stream_app.adapt.adapters import LABELS_FILE
+    from stream_app.adapt.labels import LabelRow
+    from stream_app.adapt.learn import MIN_SAMPLED
+    from stream_app.adapt.update import adapt
+
+    with closing(connect(store_path)) as db:
+        rows = [LabelRow(*(label[field] for field in LabelRow._fields)) for label in labels.every(db)]
+        targets = [_definition(db, name, settings) for name in {row.target for row in rows}]
+    if not rows:
+        raise StancewatchError("there are no labels yet: label some posts first")
+    out = store_path.resolve().parent / "adapted" / f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
+    reports = adapt(rows, out, settings.model, targets)
+    (out / LABELS_FILE).unlink()  # the store alone keeps posts' text, so that a delete reaches every copy
+    learnt = any(report.outcome != "too_few" for report in reports)
+    if not learnt:
+        shutil.rmtree(out)
+    return {"model": str(out) if learnt else None, "min_sampled": MIN_SAMPLED, "reports": list(map(asdict, reports))}
+
+
+def discover_for_target(store_path: Path, settings: Settings, target: str) -> dict[str, Any]:
+    """Other targets' posts are the background: a term that is as common there is no good for matching."""
+    from stream_app.discover import discover
+
+    with closing(connect(store_path)) as db:
+        stored = results.targets(db)
+        if not stored.get(target):
+            raise StancewatchError(f"no post about {target!r} is stored")
+        definition = _definition(db, target, settings)
+        others = [name for name in stored if name != target][:_OTHER_TARGETS]
+        sizes = {name: min(_OWN_TEXTS, _OWN_TEXTS * stored[name] // stored[target]) for name in (target, *others)}
+        drawn = [(name, post) for name, size in sizes.items() for post in posts.sample(db, name, ALL_TIME, size)]
+    found = discover(
+        (
+            Post.model_validate({**post, "aspects": None, "target": target if name == target else None})
+            for name, post in drawn
+        ),
+        settings.model_copy(update={"targets": (definition,)}),
+    )
+    return {"match": list(definition.match), "phrases": found.phrases.get(target, []), "categories": found.categories}
+
+
+def _definition(db: sqlite3.Connection, name: str, settings: Settings) -> Target:
+    """The configured target or, for a run opened without its configuration, one with the terms seen to match."""
+    if configured := next((target for target in settings.targets if target.name == name), None):
+        return configured
+    terms = topics.matched_terms(name, posts.sample(db, name, ALL_TIME, _TERM_SAMPLE))
+    return Target.model_construct(name=name, match=tuple(sorted(terms - {name})))
+
+
+def _main() -> None:
+    name, arguments = pickle.load(sys.stdin.buffer)
+    job: Any = {"adapt": adapt_to_labels, "discover": discover_for_target}[name]
+    try:
+        outcome = {"state": "done", "result": job(**arguments)}
+    except StancewatchError as error:
+        outcome = {"state": "failed", "error": str(error)}
+    sys.stdout.buffer.write(orjson.dumps(outcome))
+
+
+if __name__ == "__main__":
+    _main()
