@@ -7,6 +7,8 @@ from trainers.corpora.pooling import make_pool, merge
 from trainers.corpora.text import detokenise, leak_key, move_span, tidy, unquote
 from trainers.examples import CON, PRO, AspectLabel, Example, Label, TargetLabel
 
+LONG = "The soup at the corner place was cold again today, and nobody there seemed to care at all"
+
 
 def example(text, **labels):
     return Example(text, "en", "made-up", **labels)
@@ -21,6 +23,8 @@ def texts(examples):
     [
         ("The soup (cold) wasn't good.", "the soup -LRB- cold -RRB- was n't good ."),
         ("@user soup is back, at last", r"@Chef_Ann's soup is back\u002c at last http://t.co/abc #SemST"),
+        (LONG, f"As I said: {LONG}"),
+        (LONG, f"{LONG[:-5]}…"),
         ("Fish & chips", "FISH &amp; CHIPS!!"),
         ("这个汤很难喝#晚饭#", "這個湯很難喝 {%#晚飯#%} {%网页链接%}"),
     ],

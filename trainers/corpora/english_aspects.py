@@ -96,6 +96,7 @@ def aste(data: Path) -> list[Example]:
 
 
 def _fill_in(corpus: str, sentence: str, term: str, sign: str) -> Example:
+    sentence = sentence.replace("$t$", term)  # left where the term was part of a longer word
     first, *rest = (piece.split() for piece in sentence.split("$T$"))
     tokens, starts, term_tokens = first, [], term.split()
     for piece in rest:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from trainers.corpora.text import leak_key
+from trainers.corpora.text import leak_keys
 from trainers.examples import AspectLabel, Example, Label, TargetLabel
 
 Benchmarks = dict[str, list[Example]]
@@ -22,7 +22,7 @@ def make_pool(
     train: list[Example], dev: Benchmarks, test: Benchmarks, unlabelled: list[Example], reserved: Iterable[str] = ()
 ) -> Pool:
     """Test sets stay whole; dev gives way to them, and training to both. `reserved` texts count as test texts."""
-    tested = keys_of(test) | {leak_key(text) for text in reserved}
+    tested = keys_of(test) | {key for text in reserved for key in leak_keys(text)}
     held_out = tested | keys_of(dev)
     return Pool(
         train=merge(without(train, held_out)),
@@ -35,15 +35,16 @@ def make_pool(
 def leaks(pool: Pool) -> list[str]:
     """The texts to be trained on that a dev or test set also holds."""
     held_out = keys_of(pool.dev) | keys_of(pool.test)
-    return [example.text for example in pool.train + pool.unlabelled if leak_key(example.text) in held_out]
+    return [example.text for example in pool.train + pool.unlabelled if leak_keys(example.text) & held_out]
 
 
 def keys_of(benchmarks: Benchmarks) -> set[str]:
-    return {leak_key(text) for text in {example.text for examples in benchmarks.values() for example in examples}}
+    texts = {example.text for examples in benchmarks.values() for example in examples}
+    return {key for text in texts for key in leak_keys(text)}
 
 
 def without(examples: list[Example], keys: set[str]) -> list[Example]:
-    return [example for example in examples if example.text and leak_key(example.text) not in keys]
+    return [example for example in examples if example.text and not leak_keys(example.text) & keys]
 
 
 def merge(examples: list[Example]) -> list[Example]:

@@ -5,10 +5,11 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from stream_app.scripts import simplify
+from stream_app.scripts import HAN, simplify
 
 Span = tuple[int, int]
 
+_END_LETTERS, _END_HAN = 50, 25  # about a dozen words
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _WEIBO_MARKUP = re.compile(r"\{%(.*?)%\}")
 # A Latin mention runs to the next space, because TweetEval replaced all of that with "@user".
@@ -45,6 +46,13 @@ def leak_key(text: str) -> str:
     """What is left of a text without case, spacing, punctuation, mentions, links, escapes and script."""
     plain = unicodedata.normalize("NFKC", tidy(text)).casefold()
     return _NOT_LETTER.sub("", _VOLATILE.sub("", plain)) or plain
+
+
+def leak_keys(text: str) -> set[str]:
+    """Both ends of the key, so that a long text is still known after a cut, an addition or an edit at the other end."""
+    key = leak_key(text)
+    length = _END_HAN if HAN.search(key) else _END_LETTERS
+    return {key[:length], key[-length:]}
 
 
 def detokenise(tokens: Sequence[str]) -> tuple[str, list[Span]]:
