@@ -115,7 +115,7 @@ def is_anchored(query: Query) -> bool:
 
 
 def _has_place(query: Query) -> bool:
-    return isinstance(query, Term) or (isinstance(query, Or | Near) and all(map(_has_place, query.parts)))
+    return isinstance(query, Term) or (isinstance(query, Or) and all(map(_has_place, query.parts)))
 
 
 _TOKEN = re.compile(r'[()（）]|-(?=[^\s\d])|["“”][^"“”]*(?:["“”]\*?)?|[^\s()（）"“”]+')
@@ -164,14 +164,13 @@ class _Parser:
     def _nearness(self, depth: int) -> Query:
         left = self._operand(depth)
         while self._next.partition("/")[0] == "NEAR":
-            operator, depth = self._at, self._deeper(depth)
-            distance = re.fullmatch(r"NEAR/([0-9]{1,3})", self._next)
+            operator, distance = self._at, re.fullmatch(r"NEAR/([0-9]{1,3})", self._next)
             if not distance:
                 self._fail("NEAR needs a distance from 0 to 999 words, as in NEAR/5")
             self._at += 1
             left = Near((left, self._operand(depth)), int(distance[1]))
-            if not _has_place(left):
-                self._fail("NEAR joins terms, or terms joined by OR", operator)
+            if not all(map(_has_place, left.parts)):
+                self._fail("NEAR joins two terms, or two groups of terms joined by OR", operator)
         return left
 
     def _operand(self, depth: int) -> Query:

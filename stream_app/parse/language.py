@@ -48,7 +48,7 @@ _SCRIPTS = {
 _SAME_SCRIPT = {"ru": (("uk", "іїєґ"),), "ar": (("ur", "ےٹڈں"), ("fa", "پچژگی"))}
 _LETTERS_PER_SIGN = {"zh": 4, "ja": 3, "ko": 2}  # a sign of these scripts says as much as several letters
 
-_TAGS = re.compile(r"[@#][A-Za-z0-9_]+|(?<!\S)#\w++(?!#)")  # Weibo's #话题# is part of the sentence
+_TAGS = re.compile(r"[@#][A-Za-z0-9_]+|(?<!\S)#\w++(?![^\s…])")  # Weibo's #话题# is part of the sentence
 _LATIN_WORD = re.compile(r"[a-zß-öø-ɏḀ-ỿ]+")
 _OTHER_SCRIPT_RUN = re.compile(r"[\u0370-\u1dff\uac00-\ud7a3]{2,}")  # one sign alone is part of a face: (ಠ_ಠ)
 _KANA = re.compile(r"[\u3041-\u3096\u30a1-\u30fa]")

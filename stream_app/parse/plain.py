@@ -20,9 +20,9 @@ _ENVELOPE_KEYS = ("statuses", "posts", "tweets", "data", "results", "items", "re
 
 def read(record: Record, origin: Origin) -> Reading:
     fields = fields_of(record, origin.settings.columns)
-    if not isinstance(fields.get("text"), str):
+    if isinstance(fields.get("text", {}), dict):  # absent, or `{"tweet": {...}}`
         for key in _ENVELOPE_KEYS:
-            if isinstance(inside := record.get(key), list | dict):
+            if isinstance(inside := record.get(key), list | dict) and (inside or "id" not in fields):
                 return inside if isinstance(inside, list) else [inside]
     text = text_of(fields, record, origin)
     if not text or text.isspace():

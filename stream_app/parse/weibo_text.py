@@ -7,7 +7,7 @@ from stream_app.parse.markup import CHAIN, own_length
 
 _LINK = re.compile(rf"({CHAIN.pattern}[^\s:：/]{{0,40}} ?[:：]?)")
 _DEFAULT_WORDS = re.compile(r"(?:转发微博|轉發微博|转发|轉發|快转微博|repost(?: weibo)?)?[。.]?", re.IGNORECASE)
-_READ_MORE = re.compile(r"(?:\.\.\.|…) ?(?:全文(?:： ?http\S+)?|展开(?:全文)?c?)$|(?<=[ \u200b])展开$")
+_READ_MORE = re.compile(r"(?:\.\.\.|…) ?(?:全文(?:： ?http\S{1,200})?|展开(?:全文)?c?)$|(?<=[ \u200b])展开$")
 _WITHDRAWN = re.compile(
     r"抱歉[，,].{0,20}(?:微博|内容|作者)|该账号因.{0,60}(?:无法|不可)查看|该微博因.{0,60}(?:删除|查看)"
 )

@@ -1,9 +1,10 @@
 """Parsed posts and notices as Kafka messages."""
 
-import orjson
-from pydantic import TypeAdapter, ValidationError
+from typing import Any, get_args, get_type_hints
 
-from stream_app.parse.fields import BadRecord, Reading, Record, at, label, make_post, shown, text_at
+import orjson
+
+from stream_app.parse.fields import BadRecord, Reading, Record, at, deletion, label, make_post, shown, text_at
 from stream_app.parse.origin import Origin
 from stream_app.parse.plain import aspects_of, target_of
 from stream_app.parse.times import parse_time
@@ -11,7 +12,7 @@ from stream_app.records import Notice, Post
 
 VERSION = 1
 
-_NOTICE = TypeAdapter(Notice)
+_NOTICE_KINDS = get_args(get_type_hints(Notice)["kind"])
 
 
 def encode_post(post: Post) -> bytes:
@@ -29,15 +30,21 @@ def recognises(record: Record) -> bool:
 def read(record: Record, origin: Origin) -> Reading:
     if record["stancewatch"] != VERSION:
         raise BadRecord(f"message version {shown(record['stancewatch'])} is not {VERSION}: upgrade Stancewatch")
-    if "notice" in record:
-        try:
-            return _NOTICE.validate_python(record["notice"])
-        except ValidationError:
-            raise BadRecord(f"not a notice: {shown(record['notice'])}") from None
+    return _notice(record["notice"]) if "notice" in record else _post(record.get("post"), origin)
+
+
+def _notice(fields: Any) -> Notice:
+    kind, source = at(fields, "kind"), label(at(fields, "source"), "source")
+    if kind not in _NOTICE_KINDS or source is None:
+        raise BadRecord(f"not a notice: {shown(fields)}")
+    return deletion(source, fields.get("post_id")) if kind == "delete" else Notice(kind, source)
+
+
+def _post(fields: Any, origin: Origin) -> Post:
     # Anyone may write to a topic, so these posts pass the same checks as any other.
-    fields, text = record.get("post"), text_at(record, "post", "text")
+    text = text_at(fields, "text")
     source, lang = label(at(fields, "source"), "source"), label(at(fields, "lang"), "language")
-    if not isinstance(fields, dict) or text is None or source is None or lang is None:
+    if text is None or source is None or lang is None:
         raise BadRecord("the message should hold a post with a source, a lang and a text")
     post = make_post(
         origin,

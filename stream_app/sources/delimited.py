@@ -10,10 +10,11 @@ from stream_app.parse.fields import BadRecord
 from stream_app.parse.limits import MAX_RECORD_CHARS
 from stream_app.sources.tables import MAX_TITLE_ROWS, Cells, TableRow, is_header, no_header, under_header
 
-MAX_ROW_LINES = 5_000
+MAX_ROW_LINES = 2_000
 MAX_HEADER_CHARS = 50_000
 
 _DELIMITERS = ",\t;|"
+_STRAY_QUOTE = BadRecord('a quote is not closed, or is not doubled ("") inside quoted text')
 
 Lines = Iterator[tuple[int, str]]
 
@@ -57,9 +58,8 @@ class _Feed:
     def start_row(self) -> None:
         self.taken, self._chars = [], 0
 
-    def keep_first_line(self) -> None:
-        self._given_back.extendleft(reversed(self.taken[1:]))
-        del self.taken[1:]
+    def give_back(self, lines: list[tuple[int, str]]) -> None:
+        self._given_back.extendleft(reversed(lines))
 
 
 def _rows(feed: _Feed, delimiter: str, width: int, padded: bool) -> Iterator[Cells]:
@@ -67,18 +67,17 @@ def _rows(feed: _Feed, delimiter: str, width: int, padded: bool) -> Iterator[Cel
     while True:
         feed.start_row()
         try:
-            cells: list[str] | BadRecord | None = next(reader)
+            cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
             cells = None
-        number, line = feed.taken[0]
+        (number, line), *later = feed.taken
         # Many TSV files quote nothing, and a file of one column has nothing to separate.
         is_whole_row = width == 1 or (delimiter == "\t" and line.count("\t") == width - 1)
-        swallowed_a_row = width > 1 and len(feed.taken) > 1 and feed.taken[1][1].count("\t") == width - 1
-        if cells is None or (is_whole_row and (swallowed_a_row or len(cells) != width)):
-            feed.keep_first_line()
-            cells = BadRecord('a quote is not closed, or is not doubled ("") inside quoted text')
-            if is_whole_row:
-                cells = line.rstrip("\r\n").split(delimiter, width - 1)
-        yield number, cells, "".join(text for _, text in feed.taken)
+        swallowed_a_row = width > 1 and later and later[0][1].count("\t") == width - 1
+        if cells is not None and not (is_whole_row and (swallowed_a_row or len(cells) != width)):
+            yield number, cells, "".join(text for _, text in feed.taken)
+        else:
+            feed.give_back(later)
+            yield number, line.rstrip("\r\n").split(delimiter, width - 1) if is_whole_row else _STRAY_QUOTE, line

@@ -21,7 +21,7 @@ def json_records(pieces: Pieces) -> Iterator[tuple[str, str]]:
         lines = whole_lines(chain(head, pieces))
         # `cat` leaves each file's byte-order mark in the middle of the stream.
         return ((str(n), line.removeprefix("\ufeff")) for n, line in lines if line.strip(" \t\r\n\ufeff\x1a"))
-    return _places(_documents(chain(head, pieces)))
+    return _places(_Splitter().split(chain(head, pieces)))
 
 
 def _layout(pieces: Pieces) -> tuple[list[tuple[int, str]], bool]:
@@ -50,36 +50,60 @@ def _is_json(text: str) -> bool:
     return True
 
 
-def _documents(pieces: Pieces) -> Pieces:
-    """Each top-level value, or each element of a top-level array, with its first line. Brackets say where it ends."""
-    buffer, inside, first_line, previous, cut = Buffer(), list[str](), 0, "", ""
-    for number, piece in pieces:
-        text, start, cut = cut + piece, len(cut), ""
+class _Splitter:
+    """Finds each top-level value, or each element of a top-level array, by its brackets."""
+
+    def __init__(self) -> None:
+        self._record = Buffer()
+        self._first_line = 0  # of the record being collected; 0 between records
+        self._brackets: list[str] = []  # those open in it
+        self._in_array = False
+        self._previous = ""
+        self._open_string = ""  # how to go on with a string that the last piece cut
+
+    def split(self, pieces: Pieces) -> Pieces:
+        """The first line and the text of each record."""
+        for number, piece in pieces:
+            yield from self._feed(number, piece)
+            if len(self._brackets) > MAX_NESTING and piece.endswith(LINE_ENDS):
+                yield self._finish("")
+        if self._first_line:
+            yield self._finish("")
+
+    def _feed(self, number: int, piece: str) -> Pieces:
+        text, start = self._open_string + piece, len(self._open_string)
+        self._open_string = ""
         for token in _TOKEN.finditer(text):
             mark = token[0]
-            # In an object, only a colon may come before a brace: otherwise the record broke off, and a new one starts.
-            broke_off = mark == "{" and (not inside or (inside[-1] == "{" and previous != ":"))
-            if first_line and (broke_off or (not inside and mark in ",]")):
-                buffer.add(text[start : token.start()])
-                yield first_line, buffer.take().rstrip(", \t\r\n")
-                inside, first_line = [], 0
-            if not first_line and mark not in ",[]":
-                first_line, start = number, token.start()
-            if first_line and mark in "[{" and len(inside) <= MAX_NESTING:
-                inside.append(mark)
-            elif inside and mark in "]}":
-                inside.pop()
-                if not inside:
-                    buffer.add(text[start : token.end()])
-                    yield first_line, buffer.take()
-                    first_line = 0
-            if token["cut"] is not None:  # the piece ends inside a string
-                cut = '"' + token["cut"]
-            previous = mark
-        if first_line:
-            buffer.add(text[start:])
-    if first_line:
-        yield first_line, buffer.take()
+            if self._first_line and self._ended_before(mark):
+                yield self._finish(text[start : token.start()])
+            if not self._first_line:
+                if mark in (",", "]") or (mark == "[" and not self._in_array):
+                    self._in_array = mark == "[" or (self._in_array and mark == ",")
+                    continue
+                self._first_line, start = number, token.start()
+            if mark in ("[", "{") and len(self._brackets) <= MAX_NESTING:
+                self._brackets.append(mark)
+            elif mark in ("]", "}") and self._brackets:
+                self._brackets.pop()
+                if not self._brackets:
+                    yield self._finish(text[start : token.end()])
+            if token["cut"] is not None:
+                self._open_string = '"' + token["cut"]
+            self._previous = mark
+        if self._first_line:
+            self._record.add(text[start:])
+
+    def _ended_before(self, mark: str) -> bool:
+        if not self._brackets:
+            return mark in (",", "]", "{")
+        # In an object only a colon may come before a brace: otherwise the record broke off, and this is the next.
+        return mark == "{" and self._brackets[-1] == "{" and self._previous != ":"
+
+    def _finish(self, rest: str) -> tuple[int, str]:
+        self._record.add(rest)
+        first_line, self._first_line, self._brackets = self._first_line, 0, []
+        return first_line, self._record.take().rstrip(", \t\r\n")
 
 
 def _places(records: Pieces) -> Iterator[tuple[str, str]]:

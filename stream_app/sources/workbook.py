@@ -21,7 +21,7 @@ def workbook_rows(stream: io.BufferedReader, name: str, chosen: Columns) -> Iter
     try:
         workbook = CalamineWorkbook.from_filelike(_within_limit(stream, name))
         for sheet_name in workbook.sheet_names:
-            rows, first = _rows(workbook.get_sheet_by_name(sheet_name)), len(above)
+            rows, first = _rows(workbook.get_sheet_by_name(sheet_name, load_merged_cells=False)), len(above)
             for _, cells, _ in islice((row for row in rows if any(row[1])), MAX_TITLE_ROWS + 1):
                 if is_header(cells, above[first:], chosen):
                     return under_header(cells, rows, name, chosen)
