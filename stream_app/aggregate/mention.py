@@ -1,7 +1,6 @@
 """A mention: what windows and detectors need to know of one post about one target."""
 
 import re
-import unicodedata
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ from xxhash import xxh3_64_intdigest
 from stream_app.aggregate.aspects import aspect_term
 from stream_app.enriched import EnrichedPost
 from stream_app.errors import StancewatchError
-from stream_app.scripts import simplify
+from stream_app.match.fold import fold
+from stream_app.parse.markup import URL, own_length
 
 FORMAT = b"1"
 MAX_ASPECTS = 8
@@ -20,11 +20,9 @@ MAX_TEXT = 500  # characters kept for examples and phrases
 # A mention's `scores` are the first two probabilities of each head, then valence, arousal and dominance.
 HEADS = ("stance", "target_sentiment", "sentiment")
 
-LINKS_AND_HANDLES = re.compile(
-    r"(?:https?://|www\.|pic\.twitter\.com/)[!-~]*"
-    r"|(?:\brt )?@(?:[a-z0-9_][a-z0-9_.-]*|[\w-]{1,30}(?=[\s:：]|$))"  # only a gap shows where a Chinese handle ends
-)
-_PUNCTUATION = re.compile(r"[\s!-/:-@\[-`{-~\u200b-\u206f\u3000-\u303f\ufe0f]+")  # emoji stay: they change the meaning
+# Only a gap shows where a Chinese handle ends.
+_HANDLE = re.compile(r"(?:\b[Rr][Tt] )?@(?:[A-Za-z0-9_][A-Za-z0-9_.-]*|[\w-]{1,30}(?=[\s:：]|$))")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~\u2010-\u205e\u3001-\u301f]+")  # emoji stay: they change the meaning
 
 
 class Mention(NamedTuple):
@@ -61,10 +59,17 @@ def digest(*parts: str) -> int:
     return xxh3_64_intdigest("\0".join(parts).encode()) >> 1
 
 
+def wording(text: str) -> str:
+    """The author's own words, with a full stop in place of each link and handle."""
+    own = text[: own_length(text)].strip() or text
+    if "/" in own or "www." in own:
+        own = URL.sub(".", own)
+    return _HANDLE.sub(".", own) if "@" in own else own
+
+
 def fingerprint(text: str) -> int:
     """Equal for texts that differ only in links, handles, case, script, spacing or punctuation."""
-    folded = simplify(unicodedata.normalize("NFKC", text)).casefold()
-    return digest(_PUNCTUATION.sub("", LINKS_AND_HANDLES.sub("", folded)))
+    return digest(_PUNCTUATION.sub("", fold(wording(text))))
 
 
 def mentions_of(post: EnrichedPost) -> list[Mention]:

@@ -118,11 +118,10 @@ class Summariser:
 
     def _aspects(self, voices: Voices, supported: np.ndarray) -> list[list[AspectSummary]]:
         """Each window's aspects with the most voices."""
-        codes, index = np.unique(voices.rows["aspects"], return_inverse=True)
         entry, slot = np.nonzero((voices.rows["aspects"] != 0)[voices.row])
         row, weight = voices.row[entry], voices.weight[entry]
-        cells, cell = np.unique(voices.window[entry] * len(codes) + index[row, slot], return_inverse=True)
-        window, aspect = np.divmod(cells, max(len(codes), 1))
+        cells, cell = np.unique(voices.window[entry] << 32 | voices.rows["aspects"][row, slot], return_inverse=True)
+        window, codes = np.divmod(cells, 1 << 32)
         heard = np.bincount(cell, weight)
         net = np.bincount(cell, weight * voices.rows["aspect_nets"][row, slot]) / heard
         posts = np.minimum(np.rint(np.bincount(cell, voices.posts[entry]) * voices.scale[window]), supported[window])
@@ -134,7 +133,7 @@ class Summariser:
         summaries: list[AspectSummary] = [
             {"name": names[code], "posts": count, "net": mean}
             for code, count, mean in zip(
-                codes[aspect[top]].tolist(), posts[top].astype(int).tolist(), _rounded(net[top], 2), strict=True
+                codes[top].tolist(), posts[top].astype(int).tolist(), _rounded(net[top], 2), strict=True
             )
         ]
         bounds = np.searchsorted(window[top], np.arange(voices.windows + 1)).tolist()

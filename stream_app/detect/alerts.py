@@ -39,7 +39,7 @@ class Alerter:
         self._categories = Categories(settings.categories)
         self._budget = seconds(settings.alerts.false_alarm_every)
         self._episode_seconds = seconds(settings.alerts.episode)
-        self._clock = -1e18  # the newest mention's time: a late one is heard when it comes
+        self.clock = -1e18  # the newest mention's time: a late one is heard when it comes
         self._copies = Copies(settings.alerts.copy_share)
         self._speakers = Speakers()
         self._volume = VolumeDetector(self._budget / VOLUME_BUDGET, settings.alerts.spike_ratio)
@@ -52,7 +52,7 @@ class Alerter:
         alerts: list[Alert | None] = []
         voices: dict[str, list[tuple[int, float, list[float]]]] = {}
         for mention in mentions:
-            now = self._clock = max(self._clock, mention.time)
+            now = self.clock = max(self.clock, mention.time)
             if run := self._copies.see(mention.fingerprint, now):
                 if run.copies == self._settings.min_copies:
                     alerts.append(self._amplification(run, mention))
@@ -70,14 +70,14 @@ class Alerter:
 
     def state(self) -> dict[str, Any]:
         return {
-            "clock": self._clock,
+            "clock": self.clock,
             "last_found": self._last_found,
             "shifts": {model: {k: d.history for k, d in kinds.items()} for model, kinds in self._shifts.items()},
             **{name: part.state() for name, part in self._parts().items()},
         }
 
     def load(self, state: dict[str, Any]) -> None:
-        self._clock, self._last_found = state["clock"], state["last_found"]
+        self.clock, self._last_found = state["clock"], state["last_found"]
         for model, histories in state["shifts"].items():
             for kind, detector in self._detectors(model).items():
                 detector.history = np.frombuffer(histories[kind], VOICE)
@@ -135,7 +135,7 @@ class Alerter:
         return self._alert(episode, before, after, summary, explanation, critical)
 
     def _spike(self, spike: Spike, newest: int) -> Alert | None:
-        episode = _Episode("volume_spike", "up", spike.started, self._clock)
+        episode = _Episode("volume_spike", "up", spike.started, self.clock)
         if not self._is_new(episode):
             return None
         trail = [voice for _, voice in self.trail.up_to(newest)]
@@ -150,7 +150,7 @@ class Alerter:
         return self._alert(episode, spike.usual, spike.now, summary, explanation)
 
     def _amplification(self, run: Run, copy: Mention) -> Alert | None:
-        episode = _Episode("amplification", "up", run.started, self._clock)
+        episode = _Episode("amplification", "up", run.started, self.clock)
         if not self._is_new(episode):
             return None
         share = self._copies.share(run)

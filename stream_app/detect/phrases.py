@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from stream_app.aggregate.mention import LINKS_AND_HANDLES
+from stream_app.aggregate.mention import wording
 from stream_app.scripts import HAN, simplify
 
 _WORD = re.compile(r"\w+(?:['’-]\w+)*|[^\w\s]")
@@ -21,9 +21,14 @@ won't would you you're your
 _STOP = frozenset(_FUNCTION_WORDS.split())
 
 
+def content_words(text: str) -> list[str]:
+    """The words in lower case and Simplified, with "" where a function word, link or punctuation stands."""
+    return [word if _is_content(word) else "" for word in _words(simplify(wording(text)).lower())]
+
+
 def phrases(text: str) -> set[str]:
-    """Content words, and pairs of them that stand side by side, in lower case and Simplified."""
-    words = [word if _is_content(word) else "" for word in _words(LINKS_AND_HANDLES.sub(".", simplify(text).lower()))]
+    """Content words, and pairs of them that stand side by side."""
+    words = content_words(text)
     pairs = (a + ("" if HAN.match(a) and HAN.match(b) else " ") + b for a, b in pairwise(words) if a and b)
     return {*filter(None, words), *pairs}
 

@@ -14,7 +14,7 @@ UNIT = 1000  # probabilities are kept as integers, so that sums do not depend on
 VOICE = np.dtype([("number", "<i8"), ("time", "<f8"), ("probabilities", "<i2", 2)])
 
 _CHECK_EVERY = 4
-_LAGS = np.geomspace(12, HISTORY // 2, 33).round().astype(int)
+_LAGS = np.geomspace(20, HISTORY // 2, 31).round().astype(int)
 _MIN_REFERENCE = 24
 _MIN_VARIANCE = (0.15 * UNIT) ** 2
 _RATE_VOICES = 256

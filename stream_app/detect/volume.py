@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 _SLOT_SECONDS = 300
 _HOUR, _DAY = 12, 288  # in slots
 _DAYS = 7
-_WARM_UP = 6
+_WARM_UP = 6  # slots with voices: a stray old post does not show that the stream was being read
 _MIN_VOICES = 20
 
 
@@ -25,18 +25,18 @@ class VolumeDetector:
         self._bar = math.log(max(2 * false_alarm_seconds / _SLOT_SECONDS, 1))
         self._ratio = ratio
         self._counts: dict[int, int] = {}  # voices by slot, oldest first
-        self._first_slot: int | None = None
-        self._slot = 0
+        self._slots_seen = 0
+        self._slot = self._warm_slot = 0
         self._earlier_in_hour = 0
         self._peaks: dict[int, int] = {}  # of the reference, by span, for the current slot
 
     def count(self, time: float) -> Spike | None:
         """Count a voice, and say whether volume is now in a spike."""
         slot = int(time // _SLOT_SECONDS)
-        if self._first_slot is None:
-            self._first_slot = slot
-            self._open(slot)
-        elif slot > self._slot:
+        if slot > self._slot or not self._slots_seen:
+            self._slots_seen += 1
+            if self._slots_seen <= _WARM_UP:
+                self._warm_slot = slot
             self._open(slot)
         elif slot < self._slot:  # late: it belongs to the reference, but raises nothing
             if slot in self._counts:
@@ -44,16 +44,17 @@ class VolumeDetector:
                 self._open(self._slot)
             return None
         voices = self._counts[slot] = self._counts[slot] + 1
-        age = slot - self._first_slot
-        return (self._spike(1, voices, age) if age >= _WARM_UP else None) or (
+        age = slot - self._warm_slot
+        return (self._spike(1, voices, age) if age else None) or (
             self._spike(_HOUR, voices + self._earlier_in_hour, age) if age >= _DAY + _HOUR else None
         )
 
     def state(self) -> dict[str, Any]:
-        return {"counts": list(self._counts.items()), "first_slot": self._first_slot}
+        return {"counts": list(self._counts.items()), "warm_up": (self._slots_seen, self._warm_slot)}
 
     def load(self, state: dict[str, Any]) -> None:
-        self._counts, self._first_slot = dict(state["counts"]), state["first_slot"]
+        self._counts = dict(state["counts"])
+        self._slots_seen, self._warm_slot = state["warm_up"]
         if self._counts:
             self._open(max(self._counts))
 

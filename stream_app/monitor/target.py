@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _MENTIONS_AT_ONCE = 20_000
 _IDLE_SECONDS = 60  # with nothing due, a smaller move of the watermark is not worth a row of state
+_FORGOTTEN_SECONDS = 7 * 86400
 _BEGINNING, _END = -1e12, 1e12  # epoch seconds beyond any date
 
 
@@ -57,6 +58,12 @@ class TargetMonitor:
     def dropped(self) -> int:
         """Mentions given up because too many were waiting; those dated farthest ahead go first."""
         return self._intake.dropped
+
+    @property
+    def empty(self) -> bool:
+        """Nothing waits, every window has emptied, and the detectors have heard nothing for a week."""
+        silent = self._watermark - self._alerter.clock > _FORGOTTEN_SECONDS
+        return silent and not self.waiting and not any(len(s.sample.rows) for s in self._windows.series.values())
 
     def add(self, mentions: Iterable[Mention]) -> None:
         """Queue mentions, in any order. A repeated source and id counts once."""

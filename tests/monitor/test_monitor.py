@@ -98,8 +98,10 @@ def test_a_quiet_target_empties_once_and_then_costs_nothing():
     subject = monitor()
     subject.add([mention(1, 10)])
     subject.advance(T0 + 20)
+    assert not subject.empty
     emptied = subject.advance(T0 + 5 * 365 * 86400).aggregates
     assert [(r["window"], r["posts"], r["enough"]) for r in emptied] == [(w, 0, False) for w in ("5m", "1h", "24h")]
+    assert subject.empty
     subject.changed_rows()
     assert subject.advance(T0 + 5 * 365 * 86400 + 1) == ([], [])
     assert subject.changed_rows() == {}
