@@ -8,9 +8,8 @@ from itertools import pairwise
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer
 
-from stream_app.aggregate.mention import LINKS_AND_HANDLES
-from stream_app.detect.phrases import _is_content, _words
-from stream_app.scripts import HAN, simplify
+from stream_app.detect.phrases import content_words
+from stream_app.scripts import HAN
 
 MIN_COUNT = 3  # the paper's bound for rare words
 MAX_WORDS = 3
@@ -18,10 +17,6 @@ TOPICS = 20
 WORDS_PER_TOPIC = 20
 
 Gram = tuple[str, ...]
-
-
-def content_words(text):
-    return [word if _is_content(word) else "" for word in _words(LINKS_AND_HANDLES.sub(".", simplify(text).lower()))]
 
 
 def topic_phrases(texts: Iterable[str], count: int = 5, known: Iterable[str] = ()) -> list[str]:
