@@ -11,7 +11,7 @@ from stream_app.match.fold import fold
 from stream_app.parse.dispatch import reject
 from stream_app.parse.fields import BadRecord, shown, whole_characters
 from stream_app.parse.limits import MAX_TEXT_CHARS
-from stream_app.parse.plain import target_of, text_of
+from stream_app.parse.plain import target_of
 from stream_app.records import Rejected
 from stream_app.sources import read_rows
 
@@ -48,9 +48,11 @@ def dump_labels(labels: Iterable[LabelRow]) -> bytes:
 
 
 def _text(values: dict[str, Any]) -> str:
-    text = text_of(values, values)
-    if not text.strip() or len(text) > MAX_TEXT_CHARS:
-        raise BadRecord(f"the text should have 1 to {MAX_TEXT_CHARS:,} characters")
+    text = values.get("text")
+    if text is None:
+        raise BadRecord("no text: name its column with --text-column")
+    if not isinstance(text, str) or not text.strip() or len(text) > MAX_TEXT_CHARS:
+        raise BadRecord(f"the text should be 1 to {MAX_TEXT_CHARS:,} characters, not {shown(text)}")
     return whole_characters(text)
 
 
