@@ -49,7 +49,9 @@ def write_report(path: Path, aggregates: Iterable[Aggregate], alerts: Iterable[A
 def _figures(store: Store) -> dict[str, Any]:
     views, names = Views(store.db, {}), results.targets(store.db)
     points = max(_MIN_POINTS, min(_POINTS, _ALL_POINTS // max(len(names), 1)))
-    lines = [views.series(parameters.Series(target=name, points=points)) | {"alerts": []} for name in names]
+    window = views.overview(parameters.Overview())["window"]  # one for all, so that they can be compared
+    asked = (parameters.Series(target=name, window=window, points=points) for name in names)
+    lines = [views.series(each) | {"alerts": []} for each in asked]
     lines.sort(key=lambda line: -sum(point["posts"] for point in line["points"]))
     alerts = views.alerts(parameters.Alerts(limit=_ALERTS + 1))["alerts"]
     return {"targets": lines, "alerts": alerts[:_ALERTS], "more_alerts": len(alerts) > _ALERTS}

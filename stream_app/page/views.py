@@ -37,8 +37,9 @@ class Views:
         }
 
     def overview(self, asked: parameters.Overview) -> Json:
-        period, window = self._frame(asked)
         names = [name for name in results.targets(self._db) if asked.q.casefold() in name.casefold()]
+        shown = names[asked.offset : asked.offset + _TARGETS_PER_PAGE]
+        period, window = self._frame(asked, shown[len(shown) // 2] if shown else "")
         return {
             **_times(period),
             "window": window,
@@ -46,12 +47,12 @@ class Views:
             "targets": [
                 self._line(name, window, period, _OVERVIEW_POINTS)
                 | {"posts": posts.count(self._db, PostFilter(target=name).expression(), asked.period())}
-                for name in names[asked.offset : asked.offset + _TARGETS_PER_PAGE]
+                for name in shown
             ],
         }
 
     def series(self, asked: parameters.Series) -> Json:
-        period, window = self._frame(asked)
+        period, window = self._frame(asked, asked.target)
         return {**_times(period), "window": window, **self._line(asked.target, window, period, asked.points)}
 
     def topics(self, asked: parameters.Topics) -> Json:
@@ -107,9 +108,9 @@ class Views:
     def _charted_period(self, asked: parameters.During) -> Period:
         return asked.period(results.extent(self._db) or Period(0, 0))
 
-    def _frame(self, asked: parameters.Windowed) -> tuple[Period, str | None]:
+    def _frame(self, asked: parameters.Windowed, target: str) -> tuple[Period, str | None]:
         period = self._charted_period(asked)
-        return period, asked.window or results.fitting_window(self._db, period)
+        return period, asked.window or results.fitting_window(self._db, target, period)
 
     def _line(self, target: str, window: str | None, period: Period, points: int) -> Json:
         values: dict[int, Any] = results.series(self._db, target, window, period, points) if window else {}

@@ -12,6 +12,7 @@ from stream_app.detect import Alert
 from stream_app.store.period import Period
 
 _MAX_STRAYS = 1000
+_PROBES = 12
 
 
 def targets(db: sqlite3.Connection) -> dict[str, int]:
@@ -45,11 +46,15 @@ def extent(db: sqlite3.Connection) -> Period | None:
     return Period(start - step_seconds(windows(db)[0]), last)
 
 
-def fitting_window(db: sqlite3.Connection, period: Period) -> str | None:
-    """The longest window that still shows change within the period."""
+def fitting_window(db: sqlite3.Connection, target: str, period: Period) -> str | None:
+    """The longest window that still shows change within the period, or a longer one if that has too few voices."""
     names = windows(db)
-    fitting = [name for name in names if 6 * seconds(name) <= period.until - period.since]
-    return fitting[-1] if fitting else next(iter(names), None)
+    short = [name for name in names if 6 * seconds(name) <= period.until - period.since] or names[:1]
+    for name in names[len(short) - 1 :]:
+        heard = [value["enough"] for value in series(db, target, name, period, _PROBES).values() if value["posts"]]
+        if heard and 2 * sum(heard) >= len(heard):
+            return name
+    return short[-1] if short else None
 
 
 def series(db: sqlite3.Connection, target: str, window: str, period: Period, points: int) -> dict[int, Aggregate]:
@@ -69,9 +74,9 @@ def series(db: sqlite3.Connection, target: str, window: str, period: Period, poi
 
 
 def aggregates(db: sqlite3.Connection, target: str | None, window: str | None, period: Period) -> Iterator[Aggregate]:
-    """Every record whose end is in the period or closes it."""
+    """Every record whose window ends in the period."""
     rows = db.execute(
-        "SELECT record FROM aggregates WHERE end > :since AND end < :until + length AND end - length < :until"
+        "SELECT record FROM aggregates WHERE end > :since AND end <= :until"
         " AND (:target IS NULL OR target = :target) AND (:length IS NULL OR length = :length)"
         " ORDER BY target, length, end",
         {**period._asdict(), "target": target, "length": window and seconds(window)},

@@ -1,0 +1,62 @@
+// Targets side by side: where each stands, and how it got there.
+
+import { shareBar } from "../charts/bars.js";
+import { netChart, netTicks } from "../charts/timeline.js";
+import { h } from "../dom.js";
+import { interval, moment, number, signed, tone } from "../format.js";
+import { t } from "../i18n.js";
+
+/** `links` may have address(target) and actions(target), the latter for the chart. */
+export function targetCards(lines, frame, measure, links = {}) {
+  const ticks = netTicks(lines, measure);
+  const cards = lines.map((line) => {
+    const name = h("bdi", line.target);
+    return h(
+      "section.panel.card",
+      h(
+        "div.panel-head",
+        h("h2", links.address ? h("a", { href: links.address(line.target) }, name) : name),
+        "posts" in line && h("span.muted", t("posts.count", { count: number(line.posts) })),
+      ),
+      standing(line, measure),
+      netChart(alertsOf(line, measure), frame, measure, links.actions?.(line.target), ticks),
+    );
+  });
+  return h("div.cards", cards);
+}
+
+/** The line with only the alerts that belong on this measure's chart. */
+export function alertsOf(line, measure) {
+  const other = measure === "stance" ? "sentiment_shift" : "stance_shift";
+  return { ...line, alerts: line.alerts.filter((alert) => alert.kind !== other) };
+}
+
+/** The newest figure that has enough voices behind it, and how far it has moved over the period. */
+export function standing({ points }, measure) {
+  const sure = points.filter((point) => point.enough);
+  if (!sure.length) {
+    const voices = t("voices.count", { count: number(points.at(-1)?.voices ?? 0) });
+    return h("div.standing", h("div.figure", h("b.level", "–"), h("span.muted", t("too_few"), h("br"), voices)));
+  }
+  const last = sure.at(-1);
+  const shares = last[measure];
+  const name = last === points.at(-1) ? t(`net.${measure}`) : t("as_of", { time: moment(last.end) });
+  return h(
+    "div.standing",
+    h(
+      "div.figure",
+      h(`b.${tone(shares.net)}`, signed(shares.net)),
+      h("span.muted", name, h("br"), h("span", { title: t("interval.name") }, interval(shares))),
+      change(shares, sure, measure),
+    ),
+    shareBar(shares, measure),
+  );
+}
+
+/** Against the period's median, which one thin window at its start cannot skew. Coloured only outside the interval. */
+function change(shares, points, measure) {
+  const nets = points.map((point) => point[measure].net).sort((a, b) => a - b);
+  const usual = nets[nets.length >> 1];
+  const moved = usual > shares.net_high ? "down" : usual < shares.net_low ? "up" : "level";
+  return nets.length > 1 && h(`span.change.${moved}`, { title: t("change.hint") }, t("change", { by: signed(shares.net - usual) }));
+}
