@@ -23,16 +23,16 @@ def load_run(store: Store, folder: Path) -> None:
     store.clear()
     adders: tuple[Callable[[list[Any]], None], ...] = (store.add_aggregates, store.add_alerts, store.add_posts)
     for path, add in zip(paths, adders, strict=True):
-        records = _records(path)
+        remaining = records(path)
         try:
-            while batch := list(islice(records, _BATCH)):
+            while batch := list(islice(remaining, _BATCH)):
                 add(batch)
         except (KeyError, TypeError, ValueError) as error:
             raise StancewatchError(f"{path} is not as `stancewatch run` wrote it ({error!r}): run again") from None
     store.remember("run_files", position)
 
 
-def _records(path: Path) -> Iterator[Any]:
+def records(path: Path) -> Iterator[Any]:
     """A deleted post leaves a blank, and a run that is still going may be in the middle of its last line."""
     with path.open("rb") as lines:
         yield from (orjson.loads(line) for line in lines if line.endswith(b"\n") and not line.isspace())
