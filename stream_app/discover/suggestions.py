@@ -86,7 +86,7 @@ def _categories(posts: Sequence[Post], model: Model, taken: Iterable[str]) -> di
     """Each language is grouped on its own. A category is named after its first term."""
     enricher, backend = Enricher(model), LocalBackend(model)
     used = set(map(aspect_term, taken))
-    categories = {}
+    categories: dict[str, list[str]] = {}
     for lang in LANGUAGES:
         documents, candidates = read_terms([post for post in posts if post.lang == lang], enricher, backend)
         groups = wesm(documents, candidates - used)
