@@ -1,6 +1,7 @@
 """Posts sorted by time on disk, so that input of any size and row order is handled oldest first in bounded memory."""
 
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 
@@ -10,15 +11,17 @@ from stream_app.errors import StancewatchError
 from stream_app.records import Notice, Post, Rejected
 
 # Ties are settled by the posts themselves, never by their arrival. Shorter ids first puts "9" before "10".
-_ORDER = "time, length(id), id, digest"
+# Only posts that state no time, and so bear their reading time, keep their `place` in the input.
+_ORDER = "time, place, length(id), id, digest"
+_BATCH_BYTES = 1 << 19
 
 
 class Spool:
     """A queue of posts, oldest first, in one table of a database whose owner commits."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-        db.execute("CREATE TABLE IF NOT EXISTS spool (time REAL, id TEXT, digest BLOB, post BLOB)")
+        self._db, self._opened_at = db, time.time()
+        db.execute("CREATE TABLE IF NOT EXISTS spool (time REAL, place INTEGER, id TEXT, digest BLOB, post BLOB)")
         db.execute(f"CREATE UNIQUE INDEX IF NOT EXISTS spool_order ON spool ({_ORDER})")
         self._size: int = db.execute("SELECT count(*) FROM spool").fetchone()[0]
 
@@ -28,14 +31,24 @@ class Spool:
     def add(self, post: Post) -> None:
         """Queue a post, unless its exact copy is waiting."""
         body = post.model_dump_json(exclude_defaults=True).encode()
-        row = (post.created_at.timestamp(), post.id, xxh3_64_digest(body), body)
-        self._size += self._db.execute("INSERT OR IGNORE INTO spool VALUES (?, ?, ?, ?)", row).rowcount
+        created_at = post.created_at.timestamp()
+        place = self._size if self._opened_at <= created_at <= time.time() else 0
+        row = (created_at, place, post.id, xxh3_64_digest(body), body)
+        self._size += self._db.execute("INSERT OR IGNORE INTO spool VALUES (?, ?, ?, ?, ?)", row).rowcount
 
     def oldest(self, count: int, skip: Iterable[int] = ()) -> dict[int, Post]:
-        """The first posts by their keys, passing over the keys in `skip`. They stay queued until removed."""
+        """The first posts (fewer if long) by their keys, but for those in `skip`. They stay queued until removed."""
         skipped = ",".join(map(str, skip))
         query = f"SELECT rowid, post FROM spool WHERE rowid NOT IN ({skipped}) ORDER BY {_ORDER} LIMIT ?"
-        return {key: Post.model_validate_json(body) for key, body in self._db.execute(query, (count,))}
+        posts, size = {}, 0
+        for key, body in self._db.execute(query, (count,)):
+            posts[key] = Post.model_validate_json(body)
+            if (size := size + len(body)) >= _BATCH_BYTES:
+                break
+        return posts
+
+    def oldest_time(self) -> float | None:
+        return self._db.execute("SELECT min(time) FROM spool").fetchone()[0]
 
     def remove(self, keys: Iterable[int]) -> None:
         self._size -= self._db.executemany("DELETE FROM spool WHERE rowid = ?", ((key,) for key in keys)).rowcount

@@ -1,0 +1,141 @@
+"""From scored posts to everything that a run puts out: files, the page's store, metrics and notifications."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from stream_app.config import Settings
+from stream_app.config.monitoring import MonitorSettings
+from stream_app.detect import Alert
+from stream_app.embedded.checkpoint import Checkpoint
+from stream_app.embedded.ledger import Ledger
+from stream_app.embedded.monitors import Monitors
+from stream_app.embedded.watermark import watermark_after
+from stream_app.enrich import Model
+from stream_app.enriched import EnrichedPost
+from stream_app.metrics import Metrics
+from stream_app.monitor import Emitted
+from stream_app.store import Store
+from stream_app.store.run_files import load_run
+
+_RECOUNT_BATCH = 5000
+_TIE_SECONDS = 0.001
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Who is told of results once they are safe on disk."""
+
+    metrics: Metrics
+    store: Store | None
+    announce: Callable[[Alert], None]
+
+
+class Results:
+    def __init__(self, checkpoint: Checkpoint, settings: Settings, model: Model, audience: Audience) -> None:
+        self._checkpoint, self._state, self._db = checkpoint, checkpoint.state, checkpoint.db
+        self._audience = audience
+        self._db.execute("CREATE TABLE IF NOT EXISTS monitors (target TEXT, key TEXT, row BLOB, UNIQUE (target, key))")
+        self.ledger = Ledger(checkpoint)
+        self.monitors = Monitors(settings, model)
+        self._posts: list[EnrichedPost] = []  # these two await the next commit
+        self._emitted = Emitted([], [])
+
+        built_with = self._state.monitoring
+        self._state.monitoring = settings.model_dump_json(include=set(MonitorSettings.model_fields))
+        if built_with and built_with != self._state.monitoring:
+            self.recount()
+        else:
+            self._restore_monitors()
+            self._fill_store()
+
+    def add(self, posts: Iterable[EnrichedPost]) -> int:
+        """Returns how many mentions were new."""
+        written, mentions = self.ledger.add_posts(posts)
+        self._posts += written
+        self._state.holds_work = True
+        if (watermark := self._state.watermark) is not None:
+            self._state.disordered |= any(mention.time < watermark - _TIE_SECONDS for mention in mentions)
+        late = self.monitors.late
+        self.monitors.add(mentions)
+        self._audience.metrics.count_late(self.monitors.late - late)
+        return len(mentions)
+
+    def delete(self, source: str, post_id: str) -> None:
+        erased = self.ledger.delete(source, post_id)
+        for mention in erased:
+            self.monitors[mention.target].forget(source, mention.id)
+        if store := self._audience.store:  # ahead of the commit, so that no crash leaves the text there
+            for erased_id in {post_id, *(mention.id for mention in erased)}:
+                store.delete_post(source, erased_id)
+
+    def advance(self, watermark: float | None) -> None:
+        if watermark is not None:
+            earlier = self._state.watermark
+            self._state.watermark = watermark if earlier is None else max(earlier, watermark)
+            self._emit(self.monitors.advance(self._state.watermark))
+
+    def commit(self) -> None:
+        """Checkpoint and files first. A crash after that can lose a notification, but never repeat one."""
+        self._save_monitors()
+        self.ledger.commit()
+        posts, (aggregates, alerts) = self._posts, self._emitted
+        self._posts, self._emitted = [], Emitted([], [])
+        for alert in alerts:
+            self._audience.announce(alert)
+        self._audience.metrics.observe_aggregates(aggregates)
+        self._audience.metrics.observe_alerts(alerts)
+        if (store := self._audience.store) and (posts or aggregates or alerts):
+            store.add_posts(posts)
+            store.add_aggregates(aggregates)
+            store.add_alerts(alerts)
+
+    def recount(self) -> None:
+        """Replace the aggregates and alerts, in one commit, by those of the same posts in time order.
+
+        Nobody is notified: the same episodes may have been announced under other ids.
+        """
+        self.monitors.clear()
+        self._db.execute("DELETE FROM monitors")
+        self.ledger.clear_results()
+        self._state.watermark, self._state.disordered = None, False
+        for mentions in self.ledger.mentions_by_time(_RECOUNT_BATCH):
+            self.monitors.add(mentions)
+            self.advance(watermark_after([mention.time for mention in mentions], time.time()))
+            self._pass_over_emitted()
+        self.commit()
+        self._fill_store()
+
+    def finish(self) -> None:
+        """Write each window length's last record. The monitors do not change, so the run can still be resumed."""
+        self._emit(self.monitors.finish())
+        self.ledger.trim_posts()
+        self.commit()
+
+    def _emit(self, emitted: Emitted) -> None:
+        self.ledger.add_aggregates(emitted.aggregates)
+        self._emitted.aggregates.extend(emitted.aggregates)
+        self._emitted.alerts.extend(self.ledger.add_alerts(emitted.alerts))
+
+    def _pass_over_emitted(self) -> None:
+        self._audience.metrics.observe_aggregates(self._emitted.aggregates)
+        self._emitted = Emitted([], [])
+
+    def _fill_store(self) -> None:
+        if self._audience.store:
+            load_run(self._audience.store, self._checkpoint.folder)
+
+    def _save_monitors(self) -> None:
+        for target, monitor in self.monitors.items():
+            for key, row in monitor.changed_rows().items():
+                if row is None:
+                    self._db.execute("DELETE FROM monitors WHERE target = ? AND key = ?", (target, key))
+                else:
+                    self._db.execute("REPLACE INTO monitors VALUES (?, ?, ?)", (target, key, row))
+
+    def _restore_monitors(self) -> None:
+        for (target,) in self._db.execute("SELECT DISTINCT target FROM monitors"):
+            rows = self._db.execute("SELECT key, row FROM monitors WHERE target = ?", (target,))
+            self.monitors[target].restore(dict(rows))
+        if self._state.watermark is not None:  # a restored monitor repeats its current records, which are on file
+            self._audience.metrics.observe_aggregates(self.monitors.advance(self._state.watermark).aggregates)
