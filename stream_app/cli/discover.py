@@ -3,13 +3,16 @@
 import argparse
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import yaml
+from pydantic import ValidationError
 
 from stream_app.cli.input_options import add_input_options, input_settings_from
 from stream_app.cli.options import add_settings_options, settings_from
 from stream_app.config import Settings
 from stream_app.config.inputs import InputSettings
+from stream_app.config.targets import Target
 from stream_app.discover import Discovery, discover
 from stream_app.errors import UsageError
 from stream_app.records import Post, Rejected
@@ -34,14 +37,15 @@ def run(args: argparse.Namespace) -> None:
 
 def as_yaml(found: Discovery, settings: Settings) -> str:
     """The configured targets and categories with the suggestions added, so that the output can replace them."""
-    targets = {target.name: target.model_dump(exclude_defaults=True) for target in settings.targets}
+    targets = {target.name: target for target in settings.targets}
     for name, phrases in (dict.fromkeys(found.topics, ()) | found.phrases).items():
-        target = targets.setdefault(name, {"name": name})
-        if terms := [*target.get("match", ()), *phrases]:
-            target["match"] = terms
+        with suppress(ValidationError):  # a post may give a target, such as "?", that no configuration can name
+            known = targets.get(name) or Target(name=name)
+            targets[name] = known.model_copy(update={"match": (*known.match, *phrases)})
     categories = {name: list(terms) for name, terms in settings.categories.items()} | found.categories
-    values = {"targets": list(targets.values()), "categories": categories}
-    return yaml.safe_dump(values, allow_unicode=True, sort_keys=False, default_flow_style=None, width=120)
+    listed = [target.model_dump(mode="json", exclude_defaults=True) for target in targets.values()]
+    values = {"targets": listed, "categories": categories}
+    return yaml.safe_dump(values, allow_unicode=True, sort_keys=False, default_flow_style=None, width=sys.maxsize)
 
 
 def _posts(names: Sequence[str], settings: InputSettings) -> Iterator[Post]:

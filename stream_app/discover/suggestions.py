@@ -23,6 +23,7 @@ SAMPLE_PER_TARGET = 3000
 MAX_TARGETS = 100
 MAX_CHARACTERS = 600
 SUGGESTIONS = 10
+OWN_SHARE = 2 / 3  # of the posts with a suggested term must be about the target already
 LANGUAGES = ("en", "zh")
 
 _HASHTAG = re.compile(r"(?<![\w#&])#[A-Za-z][A-Za-z0-9_]{1,40}(?![\w#])")
@@ -42,12 +43,13 @@ def discover(posts: Iterable[Post], settings: Settings) -> Discovery:
     matcher = Matcher(settings.targets)
     everything, matched = Sample(SAMPLE), Sample(SAMPLE)
     by_target: dict[str, Sample] = defaultdict(lambda: Sample(SAMPLE_PER_TARGET))
+    spellings: dict[str, str] = {}  # a configuration takes each name in one case only
     for post in posts:
         kept = post.model_copy(update={"text": post.text[:MAX_CHARACTERS], "quoted": None, "aspects": None})
         everything.add(kept)
         for match in matcher.match(post):
             matched.add(kept)
-            by_target[match.target].add(kept)
+            by_target[spellings.setdefault(match.target.casefold(), match.target)].add(kept)
         if len(by_target) > MAX_TARGETS:
             raise StancewatchError(f"the posts are about more than {MAX_TARGETS} targets: discover fewer at a time")
     relevant = (matched if settings.targets else everything).posts()
@@ -63,7 +65,7 @@ def discover(posts: Iterable[Post], settings: Settings) -> Discovery:
 
 
 def _match_terms(known: Sequence[str], about: Sample, everything: Sample) -> list[str]:
-    """Phrases and hashtags of a target's posts, but not those that would bring in mostly other posts."""
+    """Phrases and hashtags of the posts about a target, but not those that other posts use as well."""
     texts = [post.text for post in about.posts()]
     tags = Counter(
         tag.lower() for text in texts for tag in dict.fromkeys(_HASHTAG.findall(text) + _WEIBO_TOPIC.findall(text))
@@ -73,7 +75,7 @@ def _match_terms(known: Sequence[str], about: Sample, everything: Sample) -> lis
     new = [term for term in dict.fromkeys(found) if term not in map(str.lower, known)]
     matcher = Matcher([Target(name=term) for term in new])
     inside, anywhere = (_estimated_posts(matcher, sample) for sample in (about, everything))
-    own = [term for term in new if inside[term] > anywhere[term] / 2]
+    own = [term for term in new if inside[term] > OWN_SHARE * anywhere[term]]
     return sorted(own, key=lambda term: -inside[term])[:SUGGESTIONS]
 
 

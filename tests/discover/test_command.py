@@ -13,7 +13,8 @@ MEALS = ["meal", "coffee", "sandwich", "snack", "drink"]
 @pytest.fixture
 def discover(tmp_path, capsys):
     def run(texts, *flags):
-        (tmp_path / "posts.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+        rows = [text if isinstance(text, dict) else {"text": text} for text in texts]
+        (tmp_path / "posts.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
         status = main(["discover", str(tmp_path / "posts.jsonl"), *flags])
         printed = capsys.readouterr()
         (tmp_path / "found.yaml").write_text(printed.out, "utf-8")
@@ -54,6 +55,11 @@ def test_a_few_posts_give_an_empty_configuration_and_a_bad_one_is_reported(disco
     assert (status, found.targets, found.categories) == (0, (), {})
     assert "posts.jsonl:2" in errors
     assert "too few" in errors
+
+
+def test_given_targets_are_listed_once_whatever_their_case(discover):
+    _, found, _ = discover([{"text": "Hello", "target": name} for name in ("Tea", "TEA", "???", "no")])
+    assert [target.name for target in found.targets] == ["Tea", "no"]
 
 
 def test_input_that_matches_nothing_is_an_error(discover):
