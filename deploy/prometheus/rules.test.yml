@@ -72,7 +72,7 @@ tests:
         exp_alerts:
           - exp_labels: {audience: analysts, target: Apple, direction: up, severity: warning}
             exp_annotations:
-              summary: Copies or a few authors are inflating the posts about Apple.
+              summary: Copies of one text are inflating the posts about Apple.
               runbook: docs/runbook.md#stancewatchamplification
       - {alertname: StancewatchStanceShift, eval_time: 1m, exp_alerts: []}
 

@@ -44,7 +44,7 @@ groups:
         labels:
           audience: analysts
         annotations:
-          summary: Copies or a few authors are inflating the posts about {{ $labels.target }}.
+          summary: Copies of one text are inflating the posts about {{ $labels.target }}.
           runbook: docs/runbook.md#stancewatchamplification
 
   - name: stancewatch-pipeline

@@ -63,7 +63,7 @@ def _unpack_prometheus():
         # Package lists of our own, which take no root to update.
         apt = ["apt-get", "-qq", "-o", f"Dir::State::Lists={folder}", "-o", f"Dir::Cache={folder}"]
         Path(folder, "partial").mkdir()
-        subprocess.run([*apt, "update"], check=True)
+        subprocess.run([*apt, "update"], check=False)  # an unrelated source may be unreachable
         for name in ("prometheus", "promtool"):  # one package in Debian 12, two since
             if not _find(name):
                 subprocess.run([*apt, "download", name], cwd=folder, check=True)
@@ -74,7 +74,7 @@ def _install(packages):
     install = ["apt-get", "install", "--yes", "--no-install-recommends", *packages]
     if os.geteuid() != 0:
         sys.exit(f"The service tests need packages that only root can install. Run:\n  sudo {' '.join(install)}")
-    subprocess.run(["apt-get", "-qq", "update"], check=True)
+    subprocess.run(["apt-get", "-qq", "update"], check=False)
     with _daemons_held():
         subprocess.run([*install, "-qq"], env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"}, check=True)
     if "prometheus-alertmanager" in packages:

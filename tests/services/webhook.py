@@ -3,7 +3,7 @@
 import json
 import queue
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -39,12 +39,13 @@ def running_webhook():
             status = webhook.status(request)
             if status == 200:
                 webhook.accepted.put(request)
-            self.send_response(status)
-            self.send_header("Location", "/moved")
-            self.end_headers()
-            self.wfile.write(webhook.reply)
+            with suppress(ConnectionError):  # the sender need not wait for the reply
+                self.send_response(status)
+                self.send_header("Location", "/moved")
+                self.end_headers()
+                self.wfile.write(webhook.reply)
 
-        def do_GET(self):
+        def do_GET(self):  # where a followed redirect would seem to succeed
             self.send_response(200)
             self.end_headers()
 
