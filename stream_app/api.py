@@ -94,16 +94,24 @@ class Monitor:
         """Count the posts before `watermark`, as no older ones are expected. Gives `.aggregates` and `.alerts`."""
         if watermark.tzinfo is None:
             raise UsageError("the watermark needs a time zone, such as tzinfo=datetime.UTC")
-        return self._monitors.advance(watermark.timestamp())
+        return _joined(self._monitors.advance(watermark.timestamp()))
 
     def finish(self) -> Emitted:
         """What is left if the input ends here. The monitor does not change, and can be fed further."""
-        return self._monitors.finish()
+        return _joined(self._monitors.finish())
 
     def forget(self, source: str, post_id: str) -> None:
         """A deleted post still counts, but is no longer an alert's example."""
         for monitor in self._monitors.values():
             monitor.forget(source, post_id)
+
+
+def _joined(parts: Iterable[Emitted]) -> Emitted:
+    joined = Emitted([], [])
+    for part in parts:
+        joined.aggregates.extend(part.aggregates)
+        joined.alerts.extend(part.alerts)
+    return joined
 
 
 def _flat(post: EnrichedPost) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Every target's monitor under one watermark."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from stream_app.config.monitoring import MonitorSettings
 from stream_app.enrich import Model
@@ -27,17 +27,9 @@ class Monitors(dict[str, TargetMonitor]):
         for target, group in by_target.items():
             self[target].add(group)
 
-    def advance(self, watermark: float) -> Emitted:
-        return _joined(self[target].advance(watermark) for target in sorted(self))
+    def advance(self, watermark: float) -> Iterator[Emitted]:
+        """Target by target, so that the records of thousands need not be held at once."""
+        return (self[target].advance(watermark) for target in sorted(self))
 
-    def finish(self) -> Emitted:
-        return _joined(self[target].finish() for target in sorted(self))
-
-
-def _joined(parts: Iterable[Emitted]) -> Emitted:
-    joined = Emitted([], [])
-    for part in parts:
-        joined.aggregates.extend(part.aggregates)
-        joined.alerts.extend(part.alerts)
-    joined.alerts.sort(key=lambda alert: alert["detected_at"])
-    return joined
+    def finish(self) -> Iterator[Emitted]:
+        return (self[target].finish() for target in sorted(self))

@@ -28,6 +28,7 @@ _POLL_SECONDS = 0.25
 _PIPE_HOLD_SECONDS = 10
 _TICK_SECONDS = 1
 _MENTIONS_PER_ADVANCE = 20  # for each target: an advance has a fixed cost, as high as a post's inference
+_MAX_MENTIONS_PER_ADVANCE = 8192
 _DRAIN_SECONDS = 10
 
 
@@ -145,8 +146,9 @@ class Pipeline:
         times = self._collect() if self._in_lanes else []
         now = time.time()
         if self.feed.ended:
-            if self._mentions_since_advance >= _MENTIONS_PER_ADVANCE * len(self._results.monitors) or not self.spool:
-                self._advance(watermark_after(times, now))
+            due = min(_MENTIONS_PER_ADVANCE * len(self._results.monitors), _MAX_MENTIONS_PER_ADVANCE)
+            if self._mentions_since_advance >= due or not self.spool:
+                self._advance(watermark_after(times, now, is_last=not self.spool))
             return
         self._clock.observe(times, now)
         if time.monotonic() >= self._advanced_at + _TICK_SECONDS:

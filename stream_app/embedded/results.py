@@ -24,7 +24,7 @@ _TIE_SECONDS = 0.001
 
 @dataclass(frozen=True)
 class Audience:
-    """Who is told of results once they are safe on disk."""
+    """Who is told of results. The store may run ahead of a commit, since a resumed run fills it from the files."""
 
     metrics: Metrics
     store: Store | None
@@ -38,8 +38,7 @@ class Results:
         self._db.execute("CREATE TABLE IF NOT EXISTS monitors (target TEXT, key TEXT, row BLOB, UNIQUE (target, key))")
         self.ledger = Ledger(checkpoint)
         self.monitors = Monitors(settings, model)
-        self._posts: list[EnrichedPost] = []  # these two await the next commit
-        self._emitted = Emitted([], [])
+        self._unannounced: list[Alert] = []
 
         built_with = self._state.monitoring
         self._state.monitoring = settings.model_dump_json(include=set(MonitorSettings.model_fields))
@@ -52,7 +51,8 @@ class Results:
     def add(self, posts: Iterable[EnrichedPost]) -> int:
         """Returns how many mentions were new."""
         written, mentions = self.ledger.add_posts(posts)
-        self._posts += written
+        if self._audience.store:
+            self._audience.store.add_posts(written)
         self._state.holds_work = True
         if (watermark := self._state.watermark) is not None:
             self._state.disordered |= any(mention.time < watermark - _TIE_SECONDS for mention in mentions)
@@ -65,7 +65,7 @@ class Results:
         erased = self.ledger.delete(source, post_id)
         for mention in erased:
             self.monitors[mention.target].forget(source, mention.id)
-        if store := self._audience.store:  # ahead of the commit, so that no crash leaves the text there
+        if store := self._audience.store:
             for erased_id in {post_id, *(mention.id for mention in erased)}:
                 store.delete_post(source, erased_id)
 
@@ -79,16 +79,10 @@ class Results:
         """Checkpoint and files first. A crash after that can lose a notification, but never repeat one."""
         self._save_monitors()
         self.ledger.commit()
-        posts, (aggregates, alerts) = self._posts, self._emitted
-        self._posts, self._emitted = [], Emitted([], [])
+        alerts, self._unannounced = self._unannounced, []
+        self._audience.metrics.observe_alerts(alerts)
         for alert in alerts:
             self._audience.announce(alert)
-        self._audience.metrics.observe_aggregates(aggregates)
-        self._audience.metrics.observe_alerts(alerts)
-        if (store := self._audience.store) and (posts or aggregates or alerts):
-            store.add_posts(posts)
-            store.add_aggregates(aggregates)
-            store.add_alerts(alerts)
 
     def recount(self) -> None:
         """Replace the aggregates and alerts, in one commit, by those of the same posts in time order.
@@ -102,7 +96,7 @@ class Results:
         for mentions in self.ledger.mentions_by_time(_RECOUNT_BATCH):
             self.monitors.add(mentions)
             self.advance(watermark_after([mention.time for mention in mentions], time.time()))
-            self._pass_over_emitted()
+        self._unannounced.clear()
         self.commit()
         self._fill_store()
 
@@ -112,14 +106,19 @@ class Results:
         self.ledger.trim_posts()
         self.commit()
 
-    def _emit(self, emitted: Emitted) -> None:
-        self.ledger.add_aggregates(emitted.aggregates)
-        self._emitted.aggregates.extend(emitted.aggregates)
-        self._emitted.alerts.extend(self.ledger.add_alerts(emitted.alerts))
-
-    def _pass_over_emitted(self) -> None:
-        self._audience.metrics.observe_aggregates(self._emitted.aggregates)
-        self._emitted = Emitted([], [])
+    def _emit(self, parts: Iterable[Emitted]) -> None:
+        store, alerts = self._audience.store, []
+        for part in parts:
+            alerts += part.alerts
+            if part.aggregates:
+                self.ledger.add_aggregates(part.aggregates)
+                self._audience.metrics.observe_aggregates(part.aggregates)
+                if store:
+                    store.add_aggregates(part.aggregates)
+        new = self.ledger.add_alerts(sorted(alerts, key=lambda alert: alert["detected_at"]))
+        self._unannounced += new
+        if store and new:
+            store.add_alerts(new)
 
     def _fill_store(self) -> None:
         if self._audience.store:
@@ -138,4 +137,5 @@ class Results:
             rows = self._db.execute("SELECT key, row FROM monitors WHERE target = ?", (target,))
             self.monitors[target].restore(dict(rows))
         if self._state.watermark is not None:  # a restored monitor repeats its current records, which are on file
-            self._audience.metrics.observe_aggregates(self.monitors.advance(self._state.watermark).aggregates)
+            for part in self.monitors.advance(self._state.watermark):
+                self._audience.metrics.observe_aggregates(part.aggregates)

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from stream_app.aggregate import Aggregate
 from stream_app.aggregate.record import Net
 from stream_app.config.monitoring import seconds
 from stream_app.detect import Alert
 from stream_app.embedded.checkpoint import ALERTS, REJECTED, REPORT
+from stream_app.embedded.monitors import Monitors
 from stream_app.embedded.pipeline import Pipeline, Tally
 from stream_app.embedded.results import Results
 from stream_app.store.run_files import records
@@ -66,7 +66,7 @@ class Terminal:
 
     def summary(self, tally: Tally, results: Results, folder: Path, url: str | None) -> None:
         if self._file.isatty() and (posts := results.ledger.posts_by_target()):
-            self._print_table(Counter(posts), results.monitors.finish().aggregates, folder)
+            self._print_table(Counter(posts), results.monitors, folder)
         self.say(f"Read {tally.read:,} posts, {tally.matched:,} of them about a target, and {tally.notices:,} notices.")
         if tally.rejected:
             self.say(f"Rejected {tally.rejected:,} records: see {folder / REJECTED}")
@@ -86,17 +86,17 @@ class Terminal:
     def _print_plainly(self, message: str) -> None:
         print(message, file=self._file, flush=True)
 
-    def _print_table(self, posts: Counter[str], last: list[Aggregate], folder: Path) -> None:
+    def _print_table(self, posts: Counter[str], monitors: Monitors, folder: Path) -> None:
         from rich.console import Console
         from rich.table import Column, Table
 
         alerts = Counter(alert["target"] for alert in records(folder / ALERTS))
-        latest = {record["target"]: record for record in sorted(last, key=lambda record: seconds(record["window"]))}
         numbers = (Column(name, justify="right") for name in ("Posts", "Alerts", "Net stance", "Net sentiment"))
         table = Table("Target", *numbers, "Top aspects", box=None, caption_justify="left")
         for target, count in posts.most_common(_TABLE_TARGETS):
             cells = [_printable(target), f"{count:,}", str(alerts[target])]
-            if window := latest.get(target):
+            if last := monitors[target].finish().aggregates:
+                window = max(last, key=lambda record: (seconds(record["window"]), record["end"]))
                 table.caption = f"Nets (95% interval) and aspects: each target's last {window['window']}."
                 cells += [
                     _net(window[measure]) if window["enough"] else "few voices" for measure in ("stance", "sentiment")

@@ -10,13 +10,13 @@ _CLOCK_ERROR_SECONDS = 300  # a post dated further ahead than this says nothing 
 _WITNESSES = 5
 
 
-def watermark_after(times: Sequence[float], now: float) -> float | None:
+def watermark_after(times: Sequence[float], now: float, *, is_last: bool = False) -> float | None:
     """After a batch of sorted input. Posts dated in the future wait for the end of input."""
     past = [time for time in times if time <= now]
     if not past:
         return None
     # More posts of the newest time may follow, so those wait. But a file without times is all of one time.
-    return past[-1] if past[0] < past[-1] else math.nextafter(past[-1], math.inf)
+    return past[-1] if past[0] < past[-1] and not is_last else math.nextafter(past[-1], math.inf)
 
 
 class StreamClock:

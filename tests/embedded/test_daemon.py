@@ -93,9 +93,9 @@ def test_a_served_stream_moves_on_when_quiet_and_follows_deletes(tmp_path, monke
 
 
 def test_a_full_disk_is_a_clear_error_and_the_run_goes_on_afterwards(tmp_path):
-    out, rows = tmp_path / "out", [post(n, minutes=n / 10, text="Norvik " + "again " * 30) for n in range(1500)]
+    out, rows = tmp_path / "out", [post(n, minutes=n / 10, text="Norvik again") for n in range(3000)]
     command = ("run", write(tmp_path / "in.jsonl", rows), "--target", "Norvik", "--out", out)
-    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1_800_000, 1_800_000))
+    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2_000_000, 2_000_000))
     with started(*command, preexec_fn=no_room) as process:
         _, errors = process.communicate(timeout=60)
     assert process.returncode == 1
