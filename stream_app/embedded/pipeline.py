@@ -53,7 +53,7 @@ class Pipeline:
         results: Results,
         metrics: Metrics,
     ) -> None:
-        self._finite, self._state = inputs.finite, checkpoint.state
+        self._finite, self._checkpoint, self._state = inputs.finite, checkpoint, checkpoint.state
         self._lanes, self._results, self._metrics = lanes, results, metrics
         self._matcher = Matcher(settings.targets)
         self._targets = {target.name for target in settings.targets} | results.monitors.keys()
@@ -61,16 +61,12 @@ class Pipeline:
         self._clock = StreamClock(seconds(settings.lateness))
         if self._state.watermark is not None:
             self._clock.observe([self._state.watermark], time.time())
-        self._holding, self._first_item_at = True, math.inf
+        self._first_item_at = math.inf
         self._advanced_at, self._mentions_since_advance = -math.inf, 0
+        self.holding = True  # still only reading and sorting
         self.tally = Tally()
         self.spool = Spool(checkpoint.db)
         self.feed = Feed(inputs, together=not self._finite, cursors=self._state.cursors)
-
-    @property
-    def holding(self) -> bool:
-        """Whether it is still only reading and sorting."""
-        return self._holding
 
     @property
     def has_targets(self) -> bool:
@@ -79,10 +75,10 @@ class Pipeline:
     def steps(self) -> Iterator[None]:
         """Work until the input ends, yielding after each commit."""
         while not self.feed.ended or self.spool:
-            batch = self.feed.take(0 if self.spool and not self._holding else _POLL_SECONDS)
+            batch = self.feed.take(0 if self.spool and not self.holding else _POLL_SECONDS)
             self._take_in(batch)
-            self._holding = self._holding and self._is_backlog(batch)
-            if not self._holding:
+            self.holding = self.holding and self._is_backlog(batch)
+            if not self.holding:
                 self._score()
             self._results.commit()
             yield
@@ -120,8 +116,10 @@ class Pipeline:
                 if item.kind == "delete" and item.post_id:
                     self._results.delete(item.source, item.post_id)
         self._reject(rejected)
-        self._state.cursors = batch.cursors
-        self._state.holds_work |= bool(self.spool) and not self._finite  # a stream cannot be read again
+        self._state.holds_work |= not self._finite and bool(self.spool or batch.cursors)  # a stream is read once
+        if batch.cursors != self._state.cursors:
+            self._state.cursors = batch.cursors
+            self._checkpoint.save_state()
         self._metrics.set_lag({("spool", 0): len(self.spool)})
 
     def _take_post(self, post: Post) -> list[Rejected]:

@@ -5,6 +5,8 @@ import resource
 import signal
 from functools import partial
 
+from stream_app.errors import StancewatchError
+from stream_app.records import Post
 from tests.embedded.runs import (
     assert_exact,
     count_lines,
@@ -69,6 +71,21 @@ def test_a_killed_pipe_keeps_its_posts_and_is_counted_in_order_at_its_end(tmp_pa
         assert process.returncode == 0
     assert sorted(ids(out), key=int) == [row["id"] for row in newer + older]
     assert_exact(out, newer + older)
+
+
+def test_a_live_source_goes_on_from_its_cursor_even_if_nothing_matched(tmp_path, monkeypatch):
+    resumed_from = []
+
+    def source(name, settings, *, cursor, on_cursor, **_):
+        resumed_from.append(cursor)
+        yield Post(source="bluesky", lang="en", **post(1, text="about nothing"))
+        on_cursor("17")
+        raise StancewatchError("the service is gone")
+
+    monkeypatch.setattr("stream_app.embedded.feed.read_input", source)
+    for _ in range(2):
+        assert stancewatch("run", "bluesky:ws://127.0.0.1", "--target", "Norvik", "--out", tmp_path) == 1
+    assert resumed_from == [None, "17"]
 
 
 def test_a_served_stream_moves_on_when_quiet_and_follows_deletes(tmp_path, monkeypatch):

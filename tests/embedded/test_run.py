@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import signal
 import sqlite3
 from contextlib import closing
 
@@ -183,6 +184,25 @@ def test_an_earlier_run_is_replaced_or_added_to_only_when_asked(run, out, capsys
     assert run(more, "--resume") == 0
     assert sorted(ids(out)) == ["2", "3", "4"]
     assert_exact(out, more)
+
+
+def test_a_stop_in_the_middle_is_no_success_and_the_same_command_goes_on(tmp_path, out, monkeypatch):
+    rows, enrich = [post(n) for n in range(40)], Enricher.enrich
+    command = ("run", write(tmp_path / "in.jsonl", rows), "--target", "Norvik", "--out", out)
+
+    def interrupted(self, items, *args, **options):
+        if items[0][0].id == "8":
+            signal.raise_signal(signal.SIGINT)
+        return enrich(self, items, *args, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(pipeline, "_BATCH_POSTS", 4)
+        patch.setattr(Enricher, "enrich", interrupted)
+        assert stancewatch(*command) == 1
+    assert 0 < len(ids(out)) < len(rows)
+    assert stancewatch(*command) == 0
+    assert ids(out) == [row["id"] for row in rows]
+    assert_exact(out, rows)
 
 
 def test_resuming_with_other_windows_counts_again(run, out, monkeypatch):
