@@ -21,6 +21,7 @@ from prometheus_client.core import GaugeMetricFamily
 
 from stream_app.aggregate import Aggregate
 from stream_app.config import Settings
+from stream_app.config.targets import Targets
 from stream_app.detect import Alert
 from stream_app.enriched import DIMENSIONS, SENTIMENTS, STANCES
 from stream_app.records import Notice, Post, Rejected
@@ -62,7 +63,8 @@ class Metrics:
         self._lock = threading.Lock()
         self._limits = settings.metrics
         self._categories = frozenset(settings.categories)
-        self._targets = _LabelBudget(self._limits.max_unconfigured_targets, frozenset(t.name for t in settings.targets))
+        self._targets = _LabelBudget(self._limits.max_unconfigured_targets)
+        self.set_targets(settings.targets)
         self._sources = _LabelBudget(_MAX_SOURCES)
         self._aspects: dict[str, tuple[int, _LabelBudget]] = {}  # target: (hour of event time, that hour's names)
         self._windows: dict[str, dict[str, _Window]] = {}  # target: window length: newest
@@ -144,6 +146,10 @@ class Metrics:
     def set_ready(self, component: str, ready: bool) -> None:
         self._ready.labels(component).set(ready)
         self._retries.labels(component)  # starts it at zero
+
+    def set_targets(self, targets: Targets) -> None:
+        """The configured targets, which the cap never applies to. Those removed are exported until a restart."""
+        self._targets.configured |= {target.name for target in targets}
 
     def set_model(self, version: str) -> None:
         self._model.clear()

@@ -61,6 +61,14 @@ def stack(tmp_path_factory):
         yield SimpleNamespace(webhook=webhook, worker=worker, prometheus=prometheus, rows=rows)
 
 
+def wait(stack, condition, what):
+    def checked():
+        assert stack.worker.process.poll() is None, stack.worker.log.read_text()[-4000:]
+        return condition()
+
+    return wait_until(checked, what)
+
+
 def received(stack, path):
     return [request.body for request in list(stack.webhook.accepted.queue) if request.path == path]
 
@@ -70,13 +78,13 @@ def test_a_shift_reaches_a_webhook_through_prometheus_and_alertmanager(stack):
         alerts = [alert for body in received(stack, "/analysts") for alert in body["alerts"]]
         return [alert for alert in alerts if alert["labels"]["alertname"] == "StancewatchStanceShift"]
 
-    [shift] = wait_until(shifts, "Alertmanager's notification")
+    [shift] = wait(stack, shifts, "Alertmanager's notification")
     assert shift["status"] == "firing"
     assert shift["annotations"]["summary"] == f"Stance toward {SHIFTED_TARGET} shifted down."
 
 
 def test_the_same_shift_is_sent_directly_with_its_evidence(stack):
-    [shift] = wait_until(lambda: [a for a in received(stack, "/direct") if a["kind"] == "stance_shift"], "the alert")
+    [shift] = wait(stack, lambda: [a for a in received(stack, "/direct") if a["kind"] == "stance_shift"], "the alert")
     assert (shift["target"], shift["direction"]) == (SHIFTED_TARGET, "down")
     assert shift["drivers"] and shift["examples"]
 
@@ -84,7 +92,7 @@ def test_the_same_shift_is_sent_directly_with_its_evidence(stack):
 def test_prometheus_counts_every_post(stack):
     posts = sum(row["about"] == SHIFTED_TARGET for row in stack.rows)
     window = f'stancewatch_window_posts{{target="{SHIFTED_TARGET}", window="24h"}}'
-    wait_until(lambda: stack.prometheus.query(window) == [posts], f"{posts} posts in the window")
+    wait(stack, lambda: stack.prometheus.query(window) == [posts], f"{posts} posts in the window")
     assert stack.prometheus.query("sum(stancewatch_posts_total)") == [len(stack.rows)]
 
 
@@ -104,7 +112,7 @@ def test_every_dashboard_query_returns_numbers(stack, path):
         return [query for query in queries if not any(map(math.isfinite, stack.prometheus.query(query)))]
 
     with suppress(TimeoutError):
-        wait_until(lambda: not empty(), "data", timeout=60)
+        wait(stack, lambda: not empty(), "data")
     assert queries and empty() == []
 
 

@@ -117,6 +117,13 @@ def test_targets_from_the_input_are_capped_and_configured_ones_never():
     assert values(metrics, "unexported_aggregates_total") == [49]
 
 
+def test_a_target_configured_while_running_is_past_no_cap():
+    metrics = Metrics(Settings(metrics={"max_unconfigured_targets": 0}))
+    metrics.set_targets(Settings(targets=[{"name": "Apple"}]).targets)
+    metrics.observe_aggregates([aggregate(), aggregate(target="Pear")])
+    assert label_values(metrics, "stance_net", "target") == {"Apple"}
+
+
 def test_sources_are_capped_without_losing_count(metrics):
     metrics.count_records(post(f"source{number}") for number in range(100))
     assert len(values(metrics, "posts_total")) == 21
