@@ -11,7 +11,7 @@ _MAX_EXAMPLES = 3
 
 # Every service has its own markup and no common escape, so its characters become their full-width forms.
 _FULL_WIDTH = {ord(character): ord(character) + 0xFEE0 for character in "<>@*_~`[]\\"}
-_LINK_OR_ENCODED_WORD = re.compile(r"(?<=:)/(?=/)|(?<=[A-Za-z0-9])\.(?=[A-Za-z]{2})|=(?=\?)")
+_LINK_OR_ENCODED_WORD = re.compile(r"(?<=:)/(?=/)|(?<=\w)\.(?=[A-Za-z]{2})|=(?=\?)")
 
 
 def title_of(alert: Alert) -> str:

@@ -24,34 +24,15 @@ from stream_app.config import Settings
 from stream_app.config.targets import Targets
 from stream_app.detect import Alert
 from stream_app.enriched import DIMENSIONS, SENTIMENTS, STANCES
+from stream_app.metrics.labels import LabelBudget
+from stream_app.metrics.windows import WindowGauges
 from stream_app.records import Notice, Post, Rejected
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 OTHER = "(other)"  # stands for every label value past a cap
 
-_MAX_LABEL_CHARS = 200
 _MAX_SOURCES = 20
-_MIN_ASPECT_POSTS = 5  # rarer aspects are noise, and would use up the cap
 _SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800)
-
-_WINDOW_GAUGES = {  # name: (help, labels beside target and window)
-    "window_end_timestamp_seconds": ("End of the newest window, in event time.", ()),
-    "window_posts": ("Distinct posts in the window.", ()),
-    "window_voices": ("Voices in the window: copies and loud authors count once.", ()),
-    "window_confident": ("1 if the window has enough voices for its estimates to be exported.", ()),
-    "window_amplification_ratio": ("Share of the window's posts that added no voice.", ()),
-    "stance_ratio": ("Estimated share of voices with each stance.", ("stance",)),
-    "stance_net": ("Favor minus against.", ()),
-    "stance_net_low": ("Lower bound of the 95% interval of net stance.", ()),
-    "stance_net_high": ("Upper bound of the 95% interval of net stance.", ()),
-    "sentiment_ratio": ("Estimated share of voices with each sentiment toward the target.", ("sentiment",)),
-    "sentiment_net": ("Positive minus negative.", ()),
-    "sentiment_net_low": ("Lower bound of the 95% interval of net sentiment.", ()),
-    "sentiment_net_high": ("Upper bound of the 95% interval of net sentiment.", ()),
-    "vad": ("Mean valence, arousal or dominance, from 1 to 5.", ("dimension",)),
-    "aspect_posts": ("Posts in the window that name the aspect.", ("aspect",)),
-    "aspect_sentiment_net": ("Positive minus negative toward the aspect.", ("aspect",)),
-}
 
 
 class Metrics:
@@ -61,13 +42,10 @@ class Metrics:
         disable_created_metrics()  # they would double the series
         self._registry = CollectorRegistry()
         self._lock = threading.Lock()
-        self._limits = settings.metrics
-        self._categories = frozenset(settings.categories)
-        self._targets = _LabelBudget(self._limits.max_unconfigured_targets)
+        self._targets = LabelBudget(settings.metrics.max_unconfigured_targets)
         self.set_targets(settings.targets)
-        self._sources = _LabelBudget(_MAX_SOURCES)
-        self._aspects: dict[str, tuple[int, _LabelBudget]] = {}  # target: (hour of event time, that hour's names)
-        self._windows: dict[str, dict[str, _Window]] = {}  # target: window length: newest
+        self._sources = LabelBudget(_MAX_SOURCES)
+        self._windows = WindowGauges(settings)
         self._lag: dict[tuple[str, int], int] = {}
 
         self._posts = self._counter("posts", "Posts read.", "source")
@@ -156,17 +134,12 @@ class Metrics:
         self._model.labels(version).set(1)
 
     def observe_aggregates(self, aggregates: Iterable[Aggregate]) -> None:
-        """Keep the newest window of each target and length. A revision of an older one changes nothing."""
         with self._lock:
             for aggregate in aggregates:
-                if not self._targets.admits(aggregate["target"]):
+                if self._targets.admits(aggregate["target"]):
+                    self._windows.observe(aggregate)
+                else:
                     self._unexported.inc()
-                    continue
-                end = datetime.fromisoformat(aggregate["end"]).timestamp()
-                windows = self._windows.setdefault(aggregate["target"], {})
-                shown = windows.get(aggregate["window"])
-                if shown is None or end >= shown.end:
-                    windows[aggregate["window"]] = _Window(end, aggregate)
 
     def observe_alerts(self, alerts: Iterable[Alert]) -> None:
         # Rules read the timestamp, since increase() misses a counter that is born at 1. It is the time of raising,
@@ -180,32 +153,17 @@ class Metrics:
     def drop_target(self, name: str) -> None:
         """Stop exporting a target's windows. Its alerts stay, as the last one may not have been scraped yet."""
         with self._lock:
-            self._windows.pop(name, None)
+            self._windows.drop(name)
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         """The series that come and go, built at each scrape so that none is ever stale. Called by the registry."""
-        families = {
-            name: GaugeMetricFamily(f"stancewatch_{name}", text, labels=("target", "window", *labels))
-            for name, (text, labels) in _WINDOW_GAUGES.items()
-        }
         with self._lock:
-            for target, windows in self._windows.items():
-                aspects = self._aspect_budget(target, max(window.end for window in windows.values()))
-                for length, window in windows.items():
-                    for name, labels, value in window.samples(aspects):
-                        families[name].add_metric((target, length, *labels), value)
-        yield from families.values()
+            windows = self._windows.families()
+        yield from windows
         lag = GaugeMetricFamily("stancewatch_lag_records", "Records not yet finished.", labels=("topic", "partition"))
         for (topic, partition), records in self._lag.items():
             lag.add_metric((topic, str(partition)), records)
         yield lag
-
-    def _aspect_budget(self, target: str, now: float) -> "_LabelBudget":
-        """Renewed hourly: what people talk about changes, and old words must not keep new ones out."""
-        hour = int(now // 3600)
-        if target not in self._aspects or self._aspects[target][0] < hour:
-            self._aspects[target] = hour, _LabelBudget(self._limits.max_aspects, self._categories)
-        return self._aspects[target][1]
 
     def _counter(self, name: str, text: str, *labels: str) -> Counter:
         return Counter(name, text, labels, namespace="stancewatch", registry=self._registry)
@@ -215,47 +173,3 @@ class Metrics:
 
     def _histogram(self, name: str, text: str) -> Histogram:
         return Histogram(name, text, namespace="stancewatch", registry=self._registry, buckets=_SECONDS)
-
-
-@dataclass(slots=True)
-class _LabelBudget:
-    """Admits the configured label values, and the first `limit` others."""
-
-    limit: int
-    configured: frozenset[str] = frozenset()
-    others: set[str] = field(default_factory=set)
-
-    def admits(self, value: str) -> bool:
-        if value in self.configured:
-            return True
-        if len(self.others) < self.limit and len(value) <= _MAX_LABEL_CHARS:
-            self.others.add(value)
-        return value in self.others
-
-
-@dataclass(frozen=True, slots=True)
-class _Window:
-    end: float
-    aggregate: Mapping[str, Any]
-
-    def samples(self, aspects: _LabelBudget) -> Iterator[tuple[str, tuple[str, ...], float]]:
-        """(gauge, extra label values, value)"""
-        confident = self.aggregate["enough"]
-        yield "window_end_timestamp_seconds", (), self.end
-        yield "window_posts", (), self.aggregate["posts"]
-        yield "window_voices", (), self.aggregate["voices"]
-        yield "window_amplification_ratio", (), self.aggregate["amplification"]
-        yield "window_confident", (), confident
-        if not confident:
-            return
-        for measure, classes in (("stance", STANCES), ("sentiment", SENTIMENTS)):
-            for label in classes:
-                yield f"{measure}_ratio", (label,), self.aggregate[measure][label]
-            for key in ("net", "net_low", "net_high"):
-                yield f"{measure}_{key}", (), self.aggregate[measure][key]
-        for dimension in DIMENSIONS:
-            yield "vad", (dimension,), self.aggregate["vad"][dimension]
-        for aspect in self.aggregate["aspects"]:
-            if aspect["posts"] >= _MIN_ASPECT_POSTS and aspects.admits(aspect["name"]):
-                yield "aspect_posts", (aspect["name"],), aspect["posts"]
-                yield "aspect_sentiment_net", (aspect["name"],), aspect["net"]
