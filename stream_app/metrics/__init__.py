@@ -4,9 +4,7 @@ import threading
 import time
 from collections import Counter as Tally
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
-from typing import Any, Literal
+from typing import Literal
 
 from prometheus_client import (
     CollectorRegistry,
@@ -23,7 +21,6 @@ from stream_app.aggregate import Aggregate
 from stream_app.config import Settings
 from stream_app.config.targets import Targets
 from stream_app.detect import Alert
-from stream_app.enriched import DIMENSIONS, SENTIMENTS, STANCES
 from stream_app.metrics.labels import LabelBudget
 from stream_app.metrics.windows import WindowGauges
 from stream_app.records import Notice, Post, Rejected

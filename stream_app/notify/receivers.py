@@ -18,6 +18,7 @@ _CHAT_WEBHOOKS = {
     r"^https://hooks\.slack\.com/services/": "slack://",
     r"^https://oapi\.dingtalk\.com/robot/send\?access_token=": "dingtalk://",
     r"^https://open\.feishu\.cn/open-apis/bot/v2/hook/": "feishu://",
+    r"^https://open\.larksuite\.com/open-apis/bot/v2/hook/": "lark://",
 }
 
 

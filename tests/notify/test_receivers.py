@@ -9,6 +9,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from apprise.plugins.dingtalk import NotifyDingTalk
 from apprise.plugins.feishu import NotifyFeishu
+from apprise.plugins.lark import NotifyLark
 from apprise.plugins.slack import NotifySlack
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -41,12 +42,14 @@ def assert_readable_and_inert(text):
         ("https://oapi.dingtalk.com/robot/send?access_token=abc123", "/dingtalk/abc123", b'{"errcode": 0}'),
         ("feishu://Abc-123", "/feishu/Abc-123", b'{"code": 0}'),
         ("https://open.feishu.cn/open-apis/bot/v2/hook/Abc-123", "/feishu/Abc-123", b'{"code": 0}'),
+        ("https://open.larksuite.com/open-apis/bot/v2/hook/Abc-123", "/lark/Abc-123", b'{"code": 0}'),
     ],
 )
 def test_chat_services_get_inert_text(webhook, notifier_for, monkeypatch, caplog, url, path, reply):
     monkeypatch.setattr(NotifySlack, "webhook_url", f"{webhook.url}/slack")
     monkeypatch.setattr(NotifyDingTalk, "notify_url", f"{webhook.url}/dingtalk/{{token}}")
     monkeypatch.setattr(NotifyFeishu, "notify_url", f"{webhook.url}/feishu/{{token}}")
+    monkeypatch.setattr(NotifyLark, "notify_url", f"{webhook.url}/lark/")
     webhook.reply = reply
     notifier = notifier_for(url)
     notifier.send(HOSTILE)
