@@ -12,4 +12,8 @@ def fit_error_rates(probabilities: ArrayLike, labels: ArrayLike, target_names: S
     one_hot = np.eye(3)[np.asarray(labels, int)]
     counts = one_hot.sum(axis=0)
     confusion = (one_hot.T @ np.asarray(probabilities, float).reshape(-1, 3) + 1 / 3) / (counts[:, None] + 1)
-    return {"confusion": confusion.round(4).tolist(), "labels": counts.astype(int).tolist()}
+    return {
+        "confusion": confusion.round(4).tolist(),
+        "labels": counts.astype(int).tolist(),
+        "doubt": round(float(1 - (np.asarray(probabilities, float) ** 2).sum() / max(len(one_hot), 1)), 4),
+    }

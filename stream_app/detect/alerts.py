@@ -88,7 +88,7 @@ class Alerter:
         return {"copies": self._copies, "speakers": self._speakers, "volume": self._volume, "trail": self.trail}
 
     def _detectors(self, model: str) -> dict[Kind, ShiftDetector]:
-        self._shifts[model] = self._shifts.pop(model, None) or {
+        self._shifts[model] = self._shifts.pop(model, {}) or {
             kind: ShiftDetector(self._budget / SHIFT_BUDGET, self._settings.min_shift * self._corrections[head].slope)
             for kind, head in SHIFT_HEADS.items()
         }
@@ -111,7 +111,7 @@ class Alerter:
     def _shift(self, kind: Kind, shift: Shift) -> Alert | None:
         head = SHIFT_HEADS[kind]
         sums = np.stack([moments(voices["probabilities"] / UNIT).sum(axis=0) for voices in shift])
-        raw_before, raw_after = (sums[:, 1] - sums[:, 2]) / sums[:, 0]
+        raw_before, raw_after = ((sums[:, 1] - sums[:, 2]) / sums[:, 0]).tolist()
         sign = 1 if raw_after > raw_before else -1
         episode = _Episode(kind, "up" if sign > 0 else "down", *shift.after["time"][[0, -1]].tolist())
         if not self._is_new(episode):

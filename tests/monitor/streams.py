@@ -4,6 +4,7 @@ from datetime import datetime
 from types import SimpleNamespace
 
 import numpy as np
+import orjson
 
 from stream_app.aggregate.mention import Mention, digest, fingerprint
 from stream_app.config.monitoring import MonitorSettings
@@ -54,7 +55,8 @@ def run(mentions, batch=500, subject=None):
         subject.add(mentions[start : start + batch])
         emitted.append(subject.advance(mentions[start : start + batch][-1].time))
     emitted.append(subject.finish())
-    return [r for e in emitted for r in e.aggregates], [a for e in emitted for a in e.alerts]
+    records = [r for e in emitted for r in e.aggregates], [a for e in emitted for a in e.alerts]
+    return orjson.loads(orjson.dumps(records))  # as a reader of the output sees them
 
 
 def standing(aggregates):
