@@ -43,9 +43,7 @@ def tls_context(tls: Tls) -> ssl.SSLContext | None:
         if tls.cert_file:
             context.load_cert_chain(tls.cert_file, tls.key_file, password="")  # never prompt
     except OSError as error:
-        raise UsageError(
-            f"kafka.tls: cannot load the files ({error.strerror}): they should be unencrypted PEM"
-        ) from None
+        raise UsageError(f"kafka.tls: cannot load the files ({error.strerror}): give unencrypted PEM") from None
     return context
 
 

@@ -77,16 +77,19 @@ def missing_topics(admin: KafkaAdminClient, settings: KafkaSettings) -> list[str
 
 
 def topic_problems(admin: KafkaAdminClient, settings: KafkaSettings) -> list[str]:
-    """What is wrong with the topics, which all exist, and how to mend it."""
+    """What is wrong with the existing topics, and how to mend it."""
     topics, layouts = Topics(settings), _layouts(settings)
+    present = layouts.keys() - {*missing_topics(admin, settings), *topics.inputs}
+    if not present:
+        return []
     problems = []
-    for name in (topics.mentions, topics.changelog):
+    for name in sorted(present & {topics.mentions, topics.changelog}):
         if (count := len(partitions_of(admin, name))) != settings.partitions:
             problems.append(
                 f"topic {name} has {count} partitions and kafka.partitions is {settings.partitions}. Each target's "
                 f"windows are tied to one partition: set kafka.partitions to {count}, or choose a new kafka.prefix"
             )
-    resources = [ConfigResource("topic", name, ["cleanup.policy"]) for name in layouts if name not in topics.inputs]
+    resources = [ConfigResource("topic", name, ["cleanup.policy"]) for name in sorted(present)]
     for name, config in admin.describe_configs(resources, config_filter="all")["topic"].items():
         policy = ",".join(sorted(config["cleanup.policy"]["value"].replace(" ", "").split(",")))
         if policy not in layouts[name].needed:

@@ -1,0 +1,139 @@
+"""The agent that turns mentions into aggregates and alerts.
+
+The order of its writes is what makes a crash harmless:
+
+1. Aggregates and alerts. Those that come again replace themselves, by key.
+2. The state that has emitted them.
+3. The offsets of the mentions in that state. Mentions that come again are counted once, by id.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import MutableMapping, Sequence
+
+from faust.types import TP
+
+from stream_app.config import Settings
+from stream_app.detect import Alert
+from stream_app.enrich import Model
+from stream_app.kafka.topics import Topics
+from stream_app.kafka.wire import aggregate_record, alert_record, check_format
+from stream_app.metrics import Metrics
+from stream_app.monitor import Emitted
+from stream_app.notify import Notifier
+from stream_app.worker.broker import Broker
+from stream_app.worker.changelog import Changelog
+from stream_app.worker.inbox import Batch, Tenure
+from stream_app.worker.parcels import unpack
+from stream_app.worker.shard import Shard
+from stream_app.worker.watermark import Partition
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS = 1
+
+
+class Aggregation:
+    def __init__(
+        self,
+        settings: Settings,
+        model: Model,
+        table: MutableMapping[bytes, bytes],
+        inputs: Sequence[Partition],
+        broker: Broker,
+        metrics: Metrics,
+        notifier: Notifier,
+    ) -> None:
+        self._settings, self._model, self._table, self.inputs = settings, model, table, inputs
+        self._broker, self._metrics, self._notifier = broker, metrics, notifier
+        self._topics = Topics(settings.kafka)
+        self._tenure: Tenure | None = None
+        self._shards: dict[int, Shard] = {}
+        self._saved: dict[TP, int] = {}  # offsets, as of the last checkpoint
+        self._applied: dict[TP, int] = {}
+        self._tick_at = self._checkpoint_at = 0.0
+        self._busy = asyncio.Lock()
+
+    async def handle(self, batch: Batch) -> None:
+        async with self._busy:
+            if batch.tenure is not self._tenure and not batch.tenure.over:
+                await self._take_over(batch.tenure)
+            if batch.tenure is not self._tenure or not self._shards:
+                return
+            for record in batch.records:
+                check_format(record.headers, record.topic)
+                shard, (mentions, news) = self._shards[record.partition], unpack(record.value)
+                self._metrics.count_late(shard.add(mentions))
+                await self._emit(shard.hear(news, time.time()))  # what a backfill rebuilt is history: nobody is told
+            self._applied |= batch.positions
+            if time.monotonic() >= self._tick_at:
+                await self._tick(batch.tenure)
+            if self._shards and time.monotonic() >= self._checkpoint_at:
+                await self._checkpoint(batch.tenure)
+
+    async def release(self) -> None:
+        """Save the state for the next owner, and stop exporting it."""
+        self._drop_gauges()  # at once, in case Kafka is down and the rest never ends
+        async with self._busy:
+            if self._tenure and self._shards and not self._tenure.over:
+                await self._checkpoint(self._tenure)
+            self._drop_shards()
+
+    async def _take_over(self, tenure: Tenure) -> None:
+        self._drop_shards()
+        self._tenure = tenure
+        self._saved = {tp: offset for tp, offset in tenure.finished.items() if tp.topic == self._topics.mentions}
+        self._applied = dict(self._saved)
+        changelogs = {
+            index: Changelog(self._topics.changelog, index, self._table, tenure.generation) for _, index in self._saved
+        }
+        self._shards = {index: Shard(changelog, self._settings, self._model) for index, changelog in changelogs.items()}
+        await self._broker.publish(record for changelog in changelogs.values() for record in changelog.take_over())
+        if not tenure.over:  # the next recovery reads the whole new copy, so the table need not keep the old one
+            for key in [key for changelog in changelogs.values() for key in changelog.found]:
+                del self._table[key]
+        targets = sum(len(shard.monitors) for shard in self._shards.values())
+        log.info("took over partitions %s with %d targets", sorted(self._shards), targets)
+
+    async def _tick(self, tenure: Tenure) -> None:
+        ends = await self._broker.end_offsets(self.inputs)
+        self._tick_at = time.monotonic() + TICK_SECONDS
+        for shard in self._shards.values() if ends else ():
+            emitted = shard.tick(ends or {}, time.time())
+            await self._emit(emitted)
+            if alerts := [alert for alert in emitted.alerts if not shard.is_backfilling(alert["target"])]:
+                if not await tenure.commit(self._saved):  # moves nothing, but proves that no other owner has begun
+                    self._drop_shards()
+                    return
+                await self._announce(shard, alerts)
+
+    async def _emit(self, emitted: Emitted) -> None:
+        if self._tenure and not self._tenure.over:
+            self._metrics.observe_aggregates(emitted.aggregates)
+        aggregates = [aggregate_record(self._topics, aggregate) for aggregate in emitted.aggregates]
+        await self._broker.publish([*aggregates, *(alert_record(self._topics, alert) for alert in emitted.alerts)])
+
+    async def _announce(self, shard: Shard, alerts: list[Alert]) -> None:
+        new, records = shard.announce(alerts)
+        await self._broker.publish(records)
+        self._metrics.observe_alerts(new)
+        for alert in new:
+            self._notifier.send(alert)
+        self._checkpoint_at = 0
+
+    async def _checkpoint(self, tenure: Tenure) -> None:
+        await self._broker.publish(record for shard in self._shards.values() for record in shard.checkpoint())
+        self._saved = dict(self._applied)
+        self._checkpoint_at = time.monotonic() + self._settings.kafka.checkpoint_interval_s
+        if not await tenure.commit(self._saved):
+            self._drop_shards()
+
+    def _drop_shards(self) -> None:
+        self._drop_gauges()
+        self._shards = {}
+
+    def _drop_gauges(self) -> None:
+        for shard in self._shards.values():
+            for target in shard.monitors:
+                self._metrics.drop_target(target)

@@ -1,0 +1,135 @@
+"""Shards on a changelog that is a dict, cut short at any record."""
+
+from types import SimpleNamespace
+
+import orjson
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from stream_app.config.monitoring import MonitorSettings
+from stream_app.errors import StancewatchError
+from stream_app.monitor import Mention
+from stream_app.worker.changelog import Changelog
+from stream_app.worker.shard import HOLD_LAPSES_SECONDS, Shard
+from tests.worker.deployment import counts
+
+SETTINGS, MODEL = MonitorSettings(windows=("1h",)), SimpleNamespace(error_rates={})
+START, NOW = 1_700_000_000, 1_800_000_000
+PARCELS, EACH = 6, 8
+INPUT = ("tweets", 0)
+
+
+def mention(number, target=None):
+    scores = [0.5, 0.2, 0.5, 0.2, 0.5, 0.2, 3, 3, 3]
+    fields = {"source": "plain", "lang": "en", "supported": True, "repost": False, "model": "m", "aspects": {}}
+    unique = dict.fromkeys(("key", "fingerprint", "author"), number) | {"id": str(number), "text": f"post {number}"}
+    return Mention(target=target or "ab"[number % 2], time=START + 400.0 * number, scores=scores, **fields, **unique)
+
+
+class Owner:
+    """Takes the partition over, and writes until its `budget` of records is spent."""
+
+    def __init__(self, table, generation, budget=10**9):
+        self.table, self.budget, self.aggregates = table, budget, []
+        changelog = Changelog("changelog", 0, dict(table), generation)
+        self.shard = Shard(changelog, SETTINGS, MODEL)
+        self.alive = self.write(changelog.take_over())
+
+    def write(self, records):
+        for record in records[: max(self.budget, 0)]:
+            self.table[record.key] = record.value
+            if record.value is None:
+                del self.table[record.key]
+        self.budget -= len(records)
+        return self.budget >= 0
+
+    def apply(self, parcel):
+        mentions = [mention(number) for number in range(parcel * EACH, (parcel + 1) * EACH)]
+        self.shard.add(mentions)
+        self.shard.hear({"progress": [(*INPUT, parcel + 1, [m.time for m in mentions[-5:]])]}, NOW)
+        self.idle()
+        return self.write(self.shard.checkpoint())
+
+    def idle(self, now=NOW):
+        for second in range(8):
+            self.aggregates += self.shard.tick({INPUT: PARCELS}, now + second).aggregates
+
+
+@pytest.fixture(scope="module")
+def undisturbed():
+    owner = Owner({}, 1)
+    assert all(owner.apply(parcel) for parcel in range(PARCELS))
+    assert max(posts for posts, _ in counts(owner.aggregates).values()) == 5
+    return counts(owner.aggregates)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.integers(0, 45), max_size=5))
+def test_crashes_between_any_two_rows_change_no_count(undisturbed, budgets):
+    table, committed, aggregates = {}, 0, []
+    for generation, budget in enumerate([*budgets, 10**9], 1):
+        owner = Owner(table, generation, budget)
+        if owner.alive:
+            owner.idle()
+            while committed < PARCELS and owner.apply(committed):
+                committed += 1
+        aggregates += owner.aggregates
+    assert counts(aggregates) == undisturbed
+    assert len({orjson.loads(key)[1] for key in table}) == 1  # nothing is left of earlier owners
+
+
+def test_the_late_writes_of_a_replaced_owner_are_ignored(undisturbed):
+    table = {}
+    replaced = Owner(table, 1)
+    replaced.apply(0)
+    successor = Owner(table, 2)
+    for parcel in (1, 2, 3):
+        successor.apply(parcel)
+    replaced.apply(1)
+    last = Owner(table, 3)
+    for parcel in (4, 5):
+        last.apply(parcel)
+    assert counts(successor.aggregates + last.aggregates).items() <= undisturbed.items()
+    assert counts(replaced.aggregates + successor.aggregates + last.aggregates) == undisturbed
+
+
+def test_an_alert_is_announced_once_though_the_state_that_raised_it_was_not_saved():
+    table, alerts = {}, [{"id": "one"}]
+    first = Owner(table, 1)
+    new, records = first.shard.announce(alerts)
+    first.write(records)
+    assert new == alerts
+    assert Owner(table, 2).shard.announce([*alerts, {"id": "two"}])[0] == [{"id": "two"}]
+
+
+def test_a_backfill_starts_its_target_afresh_and_a_dead_one_lets_go():
+    table = {}
+    owner = Owner(table, 1)
+    for parcel in range(PARCELS):
+        owner.apply(parcel)
+    owner.shard.hear({"restarts": ["a"], "holds": {"a": 0}}, NOW)
+    owner.shard.add([mention(0, "a")])
+    owner.write(owner.shard.checkpoint())
+
+    owner = Owner(table, 2)
+    owner.idle()
+    assert {record["target"] for record in owner.aggregates} == {"b"}
+    owner.idle(NOW + HOLD_LAPSES_SECONDS)
+    assert max(record["posts"] for record in owner.aggregates if record["target"] == "a") == 1
+
+
+def test_the_last_post_of_a_sparse_input_comes_out_but_not_one_from_the_future():
+    owner = Owner({}, 1)
+    last, future = mention(1000), mention(10**7)
+    owner.shard.add([mention(0), mention(2), last, future])
+    owner.shard.hear({"progress": [(*INPUT, PARCELS, [START, START + 800, last.time])]}, NOW)
+    owner.idle()
+    assert "2023-11-19" in {record["end"][:10] for record in owner.aggregates}
+    assert max(record["end"] for record in owner.aggregates) < "2024"
+    assert owner.shard.add([mention(4)]) == 0  # and nothing was closed
+
+
+def test_a_newer_format_is_refused():
+    with pytest.raises(StancewatchError, match="format 2"):
+        Changelog("changelog", 0, {orjson.dumps((0, 1, "", "")): b"2"}, 1)
