@@ -44,7 +44,7 @@ class Alerter:
         self._speakers = Speakers()
         self._volume = VolumeDetector(self._budget / VOLUME_BUDGET, settings.alerts.spike_ratio)
         self._shifts: dict[str, dict[Kind, ShiftDetector]] = {}  # by model version: each is compared only with itself
-        self._last_found: dict[str, float] = {}  # by kind and direction
+        self._last_found: dict[Kind, tuple[str, float]] = {}  # direction and time
         self.trail = Trail()
 
     def hear(self, mentions: Sequence[Mention]) -> list[Alert]:
@@ -160,10 +160,10 @@ class Alerter:
         return self._alert(episode, 0.0, share, summary, (drivers, [example(copy)] if copy.text else []))
 
     def _is_new(self, episode: _Episode) -> bool:
-        """Record a finding, and say whether it stands apart from the last of its kind and direction."""
-        name = f"{episode.kind} {episode.direction}"
-        last, self._last_found[name] = self._last_found.get(name), episode.detected
-        return last is None or episode.started - last > self._episode_seconds
+        """Record a finding, and say whether it turns or stands apart from the last of its kind."""
+        last = self._last_found.get(episode.kind)
+        self._last_found[episode.kind] = episode.direction, episode.detected
+        return not last or last[0] != episode.direction or episode.started - last[1] > self._episode_seconds
 
     def _alert(
         self,

@@ -17,10 +17,11 @@ _CHECK_EVERY = 4
 _LAGS = np.geomspace(20, HISTORY // 2, 31).round().astype(int)
 _MIN_REFERENCE = 24
 _MIN_VARIANCE = (0.15 * UNIT) ** 2
+_LONG_SPLIT_CREDIT = 0.8  # at 1, every scale of lag would spend an equal part of the budget
 _RATE_VOICES = 256
 _MIN_VOICES_PER_ALARM = 20_000  # a slow stream would otherwise spend its whole budget on a few posts
 # Without a change, evidence passes h about _CROSSINGS * sqrt(h) * exp(-h) times a voice (tests.benchmarks.alerts).
-_CROSSINGS = 0.08
+_CROSSINGS = 0.2
 
 
 class Shift(NamedTuple):
@@ -50,7 +51,11 @@ class ShiftDetector:
         ends = ends[ends >= _MIN_REFERENCE + _LAGS[0]]
         if not len(ends):
             return None
-        evidence, change = _evidence(history, ends[:, None], _LAGS[len(history) > _LAGS])
+        lags = _LAGS[len(history) > _LAGS]
+        evidence, change = _evidence(history, ends[:, None], lags)
+        # A long split changes slowly and has fewer chances to pass by luck, so it is held to a lower bar.
+        reference = np.maximum(np.minimum(ends, HISTORY)[:, None] - lags, 1)
+        evidence += _LONG_SPLIT_CREDIT * np.log(lags * reference / (lags + reference) / _LAGS[0])
         strongest = np.where(np.abs(change) >= self._min_change, evidence, 0).max(axis=1)
         alarms = ends[strongest > self._threshold(history["time"], ends)]
         return int(alarms[0]) if len(alarms) else None

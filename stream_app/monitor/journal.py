@@ -15,7 +15,7 @@ from stream_app.errors import StancewatchError
 
 FORMAT = 1
 ROW_BYTES = 256 * 1024
-_MAX_CALLS = 256  # between snapshots; bounds the time of a restore
+_MAX_ADVANCES = 1000  # between snapshots; they are small to store but slow to make again
 _MIN_BYTES = 64 * 1024
 _HEAD = "head"
 _BLOB = "\0blob"
@@ -59,13 +59,13 @@ class Journal:
         self._strays: list[str] = []  # left by a write that a crash cut short
         self._calls: list[bytes] = []
         self._changed = False
-        self._calls_left = self._bytes_left = -1  # until a snapshot is the cheaper way; below zero nothing is recorded
+        self._advances_left = self._bytes_left = -1  # until the next snapshot; below zero nothing is recorded
 
     def record(self, **call: Any) -> None:
         self._changed = True
         if not self._needs_snapshot():
             self._calls.append(encode(call))
-            self._calls_left -= 1
+            self._advances_left -= "advance" in call
             self._bytes_left -= len(self._calls[-1])
 
     def hasten_snapshot(self) -> None:
@@ -80,7 +80,7 @@ class Journal:
         if self._needs_snapshot():
             obsolete += map(str, range(self._first, self._next))
             self._first, frames = self._next, [encode(state())]
-            self._allow_calls(frames)
+            self._allow_calls(frames, advances=0)
         data = b"".join(piece for frame in frames for piece in (_LENGTH.pack(len(frame)), frame))
         rows: dict[str, bytes | None] = {}
         for start in range(0, len(data), ROW_BYTES):
@@ -89,7 +89,7 @@ class Journal:
         rows[_HEAD] = orjson.dumps({"format": FORMAT, "first": self._first, "next": self._next})
         return rows | {name: None for name in obsolete if name not in rows}
 
-    def resume(self, rows: Mapping[str, bytes]) -> Iterator[Any]:
+    def resume(self, rows: Mapping[str, bytes]) -> list[Any]:
         """Carry on after `rows`. Gives their snapshot and then each call, or nothing if they hold no state."""
         head = orjson.loads(rows[_HEAD]) if _HEAD in rows else {"format": FORMAT, "first": 0, "next": 0}
         if head["format"] != FORMAT:
@@ -100,14 +100,15 @@ class Journal:
             raise StancewatchError(f"saved state lacks its row {missing[0]}: restore it from a backup, or start afresh")
         self._strays = sorted(rows.keys() - {_HEAD, *names})
         frames = list(_parts(b"".join(rows[name] for name in names)))
+        decoded = [decode(frame) for frame in frames]
         if frames:
-            self._allow_calls(frames)
-        return map(decode, frames)
+            self._allow_calls(frames, advances=sum("advance" in call for call in decoded))
+        return decoded
 
-    def _allow_calls(self, frames: list[bytes]) -> None:
+    def _allow_calls(self, frames: list[bytes], advances: int) -> None:
         snapshot, *calls = frames
-        self._calls_left = _MAX_CALLS - len(calls)
+        self._advances_left = _MAX_ADVANCES - advances
         self._bytes_left = max(len(snapshot), _MIN_BYTES) - sum(map(len, calls))
 
     def _needs_snapshot(self) -> bool:
-        return self._calls_left < 0 or self._bytes_left < 0
+        return self._advances_left < 0 or self._bytes_left < 0

@@ -154,10 +154,10 @@ EVENTFUL = sorted(
 
 @settings(quick, max_examples=12)
 @given(st.integers(20, 150), st.randoms(use_true_random=False), st.sampled_from([2, 256]))
-def test_a_restored_monitor_continues_as_if_never_stopped(batch, random, calls_between_snapshots):
+def test_a_restored_monitor_continues_as_if_never_stopped(batch, random, advances_between_snapshots):
     steady, restarted, store, kinds = monitor(lateness="2m"), monitor(lateness="2m"), {}, set()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(journal, "_MAX_CALLS", calls_between_snapshots)
+        patch.setattr(journal, "_MAX_ADVANCES", advances_between_snapshots)
         for start in range(0, len(EVENTFUL), batch):
             repeated = []
             if random.random() < 0.6:
