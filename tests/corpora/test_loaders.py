@@ -1,9 +1,10 @@
 """The loaders with awkward formats, on made-up files."""
 
+import gzip
 import json
 
 from trainers.corpora import chinese_aspects, emotion, english_aspects, stance, treebanks
-from trainers.examples import CON, PRO, Label
+from trainers.examples import CON, NEITHER, PRO, Label
 
 
 def write(data, name, text, encoding="utf-8"):
@@ -24,6 +25,15 @@ def test_semeval_tweets_lose_their_marker_and_keep_both_labels(tmp_path):
 
 def test_the_held_out_stance_task_is_never_read_for_training(tmp_path):
     assert stance.nlpcc_b(tmp_path, "train") == stance.nlpcc_b(tmp_path, "dev") == []
+
+
+def test_a_vast_neutral_is_about_its_own_topic_spelt_like_the_others(tmp_path):
+    table = "post,new_topic,topic_str,type_idx,label\n"
+    table += "A,Taxes,tax,1,0\nB,the cats,cat,3,1\nA,Taxes,cat,4,2\nB,the cats,tea,4,2"
+    (tmp_path / "vast").mkdir()
+    (tmp_path / "vast/vast_train.csv.gz").write_bytes(gzip.compress(table.encode()))
+    found = [(one.text, one.targets[0].name, one.targets[0].stance.shares) for one in stance.vast(tmp_path, "train")]
+    assert found == [("A", "Taxes", CON), ("B", "the cats", PRO), ("A", "the cats", NEITHER), ("B", "tea", NEITHER)]
 
 
 def test_a_tokenised_sentence_takes_its_original_spelling(tmp_path):

@@ -12,6 +12,7 @@ _SHARES = {
     **dict.fromkeys(("NONE", "NEITHER", "中立", "2"), NEITHER),
 }
 _NLPCC_SPELLING = {"IphoneSE": "iPhone SE", "俄罗斯叙利亚反恐行动": "俄罗斯在叙利亚的反恐行动"}
+_VAST_SYNTHETIC = "4"
 _FILE_SPLIT = {"train": "train", "dev": "val", "test": "test"}
 
 
@@ -73,11 +74,23 @@ def pstance(data: Path, split: Split) -> list[Example]:
     ]
 
 
+def _vast_training(found: list[dict[str, str]]) -> list[Example]:
+    """A synthetic neutral names its target only in `topic_str`, lemmatised. It gets the spelling of the other rows,
+    or the spelling would give the label away."""
+    spelling = {row["topic_str"]: row["new_topic"] for row in found if row["type_idx"] != _VAST_SYNTHETIC}
+
+    def target(row: dict[str, str]) -> str:
+        return (
+            spelling.get(row["topic_str"], row["topic_str"]) if row["type_idx"] == _VAST_SYNTHETIC else row["new_topic"]
+        )
+
+    return [_example("vast", "en", row["post"], target(row), row["label"]) for row in found]
+
+
 def vast(data: Path, split: Split) -> list[Example]:
     """Dev and test are the zero-shot rows."""
     if split == "train":
-        found = rows(data / "vast/vast_train.csv.gz")
-        return [_example("vast", "en", row["post"], row["new_topic"], row["label"]) for row in found]
+        return _vast_training(rows(data / "vast/vast_train.csv.gz"))
     return [
         _example("vast", "en", row["Tweet"], row["Target 1"], row["Stance 1"])
         for row in rows(data / f"vast/tts/raw_{_FILE_SPLIT[split]}_all_onecol.csv")
