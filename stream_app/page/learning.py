@@ -65,7 +65,12 @@ def discover_for_target(store_path: Path, settings: Settings, target: str) -> di
         ),
         settings.model_copy(update={"targets": (definition,)}),
     )
-    return {"match": list(definition.match), "phrases": found.phrases.get(target, []), "categories": found.categories}
+    return {
+        "match": definition.match,
+        "query": definition.query,
+        "phrases": found.phrases.get(target, []),
+        "categories": found.categories,
+    }
 
 
 def _definition(db: sqlite3.Connection, name: str, settings: Settings) -> Target:

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 from string import Template
-from typing import Any
 
 import orjson
 
@@ -19,11 +18,11 @@ from stream_app.detect import Alert
 from stream_app.errors import StancewatchError
 from stream_app.page import parameters
 from stream_app.page.assets import StaticFile, static_files
-from stream_app.page.views import Views
+from stream_app.page.views import Json, Views
 from stream_app.store import Store, results
 
 _ENTRY = "report.js"
-_STYLES = ("styles/base.css", "styles/charts.css", "styles/panels.css")
+_STYLES = ("styles/base.css", "styles/controls.css", "styles/charts.css", "styles/panels.css")
 _IMPORT = re.compile(r'(?<=from ")\.[^"]+\.js(?=")')
 _BATCH = 5000
 _POINTS = 120  # per target, and fewer if there are many:
@@ -46,18 +45,18 @@ def write_report(path: Path, aggregates: Iterable[Aggregate], alerts: Iterable[A
         raise StancewatchError(f"cannot write {path}: {error.strerror}") from None
 
 
-def _figures(store: Store) -> dict[str, Any]:
+def _figures(store: Store) -> Json:
     views, names = Views(store.db, {}), results.targets(store.db)
     points = max(_MIN_POINTS, min(_POINTS, _ALL_POINTS // max(len(names), 1)))
     window = views.overview(parameters.Overview())["window"]  # one for all, so that they can be compared
     asked = (parameters.Series(target=name, window=window, points=points) for name in names)
-    lines = [views.series(each) | {"alerts": []} for each in asked]
+    lines: list[Json] = [views.series(each) | {"alerts": []} for each in asked]
     lines.sort(key=lambda line: -sum(point["posts"] for point in line["points"]))
     alerts = views.alerts(parameters.Alerts(limit=_ALERTS + 1))["alerts"]
     return {"targets": lines, "alerts": alerts[:_ALERTS], "more_alerts": len(alerts) > _ALERTS}
 
 
-def _document(figures: dict[str, Any]) -> str:
+def _document(figures: Json) -> str:
     files = static_files()
     style = "".join(files[name].text for name in _STYLES)
     imports = orjson.dumps({"imports": _modules(files, _ENTRY, {})}).decode()
@@ -86,7 +85,7 @@ def _modules(files: dict[str, StaticFile], name: str, found: dict[str, str]) -> 
     return found
 
 
-def _row(line: dict[str, Any]) -> str:
+def _row(line: Json) -> str:
     """The last window with enough voices, for a viewer that runs no scripts."""
     cells = [html.escape(line["target"]), "too few voices"]
     if last := next((point for point in reversed(line["points"]) if point["enough"]), None):

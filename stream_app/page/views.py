@@ -37,18 +37,19 @@ class Views:
         }
 
     def overview(self, asked: parameters.Overview) -> Json:
-        names = [name for name in results.targets(self._db) if asked.q.casefold() in name.casefold()]
+        stored = results.targets(self._db)
+        names = [name for name in stored if asked.q.casefold() in name.casefold()]
         shown = names[asked.offset : asked.offset + _TARGETS_PER_PAGE]
         period, window = self._frame(asked, shown[len(shown) // 2] if shown else "")
+        if asked.since or asked.until:
+            stored = {
+                name: posts.count(self._db, PostFilter(target=name).expression(), asked.period()) for name in shown
+            }
         return {
             **_times(period),
             "window": window,
             "total": len(names),
-            "targets": [
-                self._line(name, window, period, _OVERVIEW_POINTS)
-                | {"posts": posts.count(self._db, PostFilter(target=name).expression(), asked.period())}
-                for name in shown
-            ],
+            "targets": [self._line(name, window, period, _OVERVIEW_POINTS) | {"posts": stored[name]} for name in shown],
         }
 
     def series(self, asked: parameters.Series) -> Json:
@@ -122,7 +123,7 @@ class Views:
                 {"start": start, "end": end, **{key: value[key] for key in _CHARTED}}
                 for start, end, value in zip(rfc3339(starts), rfc3339(ends), values.values(), strict=True)
             ],
-            "split": {key: values[ends[-1]][key] if ends else {} for key in ("platforms", "languages")},
+            "last": {key: values[ends[-1]][key] for key in ("aspects", "platforms", "languages")} if ends else None,
             "alerts": results.alerts(self._db, target, period, _CHART_ALERTS, examples=False),
         }
 

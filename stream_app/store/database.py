@@ -1,10 +1,13 @@
 """Opening the store's file, and its schema version."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
+
+import orjson
 
 from stream_app.errors import StancewatchError
 
@@ -37,6 +40,15 @@ def _prepare(db: sqlite3.Connection, path: Path | None) -> None:
         db.execute("PRAGMA journal_mode = WAL")  # the page reads while the pipeline writes
         db.executescript(f"BEGIN IMMEDIATE; {schema} PRAGMA user_version = {SCHEMA_VERSION}; COMMIT;")
     db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
+
+
+def fetch_records(db: sqlite3.Connection, query: str, parameters: Sequence[Any] | Mapping[str, Any]) -> list[Any]:
+    """The JSON values in the query's `record` column.
+
+    They are fetched as one row. Python gives up the GIL for each row, and would queue behind the pipeline each time.
+    """
+    (joined,) = db.execute(f"SELECT group_concat(record) FROM ({query})", parameters).fetchone()
+    return orjson.loads(f"[{joined or ''}]")
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import orjson
 
 from stream_app.enriched import EnrichedPost
+from stream_app.store.database import fetch_records
 from stream_app.store.index import TIERS, aspect_expression, facet, first_key, search_expression
 from stream_app.store.period import ALL_TIME, Period
 
@@ -81,8 +82,8 @@ def sample(db: sqlite3.Connection, target: str, period: Period, size: int) -> li
         keys += orjson.loads(found.fetchone()[0])
         if len(keys) >= size:
             break
-    rows = db.execute(
+    return fetch_records(
+        db,
         "SELECT record FROM posts WHERE key IN (SELECT value FROM json_each(?)) ORDER BY fingerprint % ? LIMIT ?",
         (orjson.dumps(keys).decode(), 1 << TIERS, size),
     )
-    return [orjson.loads(record) for (record,) in rows.fetchall()]

@@ -9,6 +9,7 @@ import orjson
 from stream_app.aggregate import Aggregate
 from stream_app.config.monitoring import seconds, step_seconds
 from stream_app.detect import Alert
+from stream_app.store.database import fetch_records
 from stream_app.store.period import Period
 
 _MAX_STRAYS = 1000
@@ -60,17 +61,23 @@ def fitting_window(db: sqlite3.Connection, target: str, period: Period) -> str |
 def series(db: sqlite3.Connection, target: str, window: str, period: Period, points: int) -> dict[int, Aggregate]:
     """The window's value at about `points` even times. A time with no record has the value of the one before."""
     length, step = seconds(window), step_seconds(window)
-    at_or_before = "SELECT end, record FROM aggregates WHERE target = ? AND length = ? AND end <= ? ORDER BY end DESC"
-    newest = db.execute(at_or_before, (target, length, 1 << 62)).fetchone()
-    if newest is None:
+    (newest,) = db.execute(
+        "SELECT max(end) FROM aggregates WHERE target = ? AND length = ?", (target, length)
+    ).fetchone()
+    if newest is None or newest <= period.since:
         return {}
-    last = min(newest[0], _round_up(period.until, step))
+    last = min(newest, _round_up(period.until, step))
     stride = _round_up(max(1, (period.until - period.since) // points), step)
-    values = {}
-    for end in (*range(_round_up(period.since + 1, stride), last, stride), last):
-        if end > period.since and (row := db.execute(at_or_before, (target, length, end)).fetchone()):
-            values[end] = orjson.loads(row[1])
-    return values
+    ends = [*range(_round_up(period.since + 1, stride), last, stride), last]
+    values = fetch_records(
+        db,
+        """SELECT '[' || value || ',' || record || ']' AS record
+           FROM json_each(?) JOIN aggregates ON aggregates.rowid = (
+               SELECT rowid FROM aggregates WHERE target = ? AND length = ? AND end <= value ORDER BY end DESC LIMIT 1
+           ) ORDER BY value""",
+        (orjson.dumps(ends).decode(), target, length),
+    )
+    return dict(values)
 
 
 def aggregates(db: sqlite3.Connection, target: str | None, window: str | None, period: Period) -> Iterator[Aggregate]:

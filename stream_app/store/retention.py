@@ -19,11 +19,18 @@ def expire_posts(db: sqlite3.Connection, settings: StoreSettings, now: int, adde
 
 
 def expire_results(db: sqlite3.Connection, settings: StoreSettings, now: int, added: int) -> None:
+    changes = db.total_changes
     for table in ("aggregates", "alerts", "deleted"):
         db.execute(
             f"DELETE FROM {table} WHERE rowid IN (SELECT rowid FROM {table} WHERE stored < ? LIMIT ?)",
             (_cutoff(settings, now), added + _ROWS_PER_WRITE),
         )
+    if db.total_changes > changes:
+        db.execute(
+            "DELETE FROM windows WHERE NOT EXISTS"
+            " (SELECT 1 FROM aggregates WHERE target = windows.target AND length = windows.length)"
+        )
+        db.execute("DELETE FROM targets WHERE posts = 0 AND name NOT IN (SELECT target FROM windows)")
 
 
 def _cutoff(settings: StoreSettings, now: int) -> float:

@@ -67,7 +67,7 @@ function navigate() {
   const current = VIEWS.get(currentRoute().name)?.tab;
   const target = currentRoute().params.target;
   const tabs = TABS.map((tab) => {
-    const href = link(tab, ["posts", "label"].includes(tab) ? { target } : {});
+    const href = link(tab, { since: null, until: null, target: ["posts", "label"].includes(tab) ? target : null });
     return h("a", { href, "aria-current": tab === current && "page" }, t(`tab.${tab}`));
   });
   pulse.textContent = t("live");
@@ -83,7 +83,11 @@ function keepingFocus(parent, redraw) {
 }
 
 function waiting() {
-  return emptyState(t("waiting.title"), t("waiting.hint"), h("code", "stancewatch run posts.csv --target NAME --out out --serve"));
+  return emptyState(
+    t("waiting.title"),
+    t("waiting.hint"),
+    h("code", "stancewatch run posts.csv --target NAME --out out --serve"),
+  );
 }
 
 /** Nothing moves under the pointer, a selection or a half-made choice. */

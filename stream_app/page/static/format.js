@@ -17,6 +17,10 @@ export const compact = (value) => value.toLocaleString(language(), { notation: "
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const interval = (shares) => t("interval", { low: signed(shares.net_low), high: signed(shares.net_high) });
 
+export function languageName(code) {
+  return /^[a-z]{2}$/.test(code) ? new Intl.DisplayNames(language(), { type: "language" }).of(code) : code;
+}
+
 export function signed(value, digits = 2) {
   const size = Math.abs(value).toFixed(digits);
   return Number(size) === 0 ? size : (value < 0 ? "−" : "+") + size;

@@ -23,7 +23,10 @@ export function shareBar(shares, measure) {
 }
 
 export function legend(names, label = t) {
-  return h("span.legend", names.map((name) => h("span", h(`i.${name}`), label(name))));
+  return h(
+    "span.legend",
+    names.map((name) => h("span", h(`i.${name}`), label(name))),
+  );
 }
 
 /** One line of a ranking: a name, a bar and its figures. With an `href` it is a link. */

@@ -21,7 +21,8 @@ export function addCursor(chart, plot, points, { describe, onPick, onZoom }) {
     const distances = points.map((point) => Math.abs(plot().x(point.time) - x));
     return distances.indexOf(Math.min(...distances));
   };
-  const isDrag = (event) => press && onZoom && event.pointerType === "mouse" && Math.abs(offset(event) - press.x) > DRAG_PX;
+  const isDrag = (event) =>
+    press && onZoom && event.pointerType === "mouse" && Math.abs(offset(event) - press.x) > DRAG_PX;
 
   function moveTo(next) {
     if (next === index) return;
@@ -47,7 +48,8 @@ export function addCursor(chart, plot, points, { describe, onPick, onZoom }) {
     pointermove(event) {
       const x = offset(event);
       moveTo(event.target.closest("a") ? null : nearest(x));
-      if (isDrag(event)) Object.assign(brush.style, { left: `${Math.min(x, press.x)}px`, width: `${Math.abs(x - press.x)}px` });
+      if (isDrag(event))
+        Object.assign(brush.style, { left: `${Math.min(x, press.x)}px`, width: `${Math.abs(x - press.x)}px` });
     },
     pointerup(event) {
       if (!press) return;
@@ -55,7 +57,8 @@ export function addCursor(chart, plot, points, { describe, onPick, onZoom }) {
       const tappedAgain = press.index !== null && Math.abs(plot().x(points[press.index].time) - x) < 2 * DRAG_PX;
       if (isDrag(event)) onZoom(...[Math.min(x, press.x), Math.max(x, press.x)].map(plot().x.invert));
       else if (event.pointerType === "mouse") onPick?.(points[nearest(x)]);
-      else if (tappedAgain) onPick?.(points[press.index]); // a finger cannot hover, so its first tap only shows
+      else if (tappedAgain)
+        onPick?.(points[press.index]); // a finger cannot hover, so its first tap only shows
       else moveTo(nearest(x));
       release();
     },

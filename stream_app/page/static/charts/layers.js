@@ -8,7 +8,12 @@ let gradients = 0;
 
 export function grid(plot, ticks, label) {
   return ticks.map((value) => [
-    svg(value === 0 ? "line.zero" : "line.grid", { x1: plot.left, x2: plot.right, y1: plot.y(value), y2: plot.y(value) }),
+    svg(value === 0 ? "line.zero" : "line.grid", {
+      x1: plot.left,
+      x2: plot.right,
+      y1: plot.y(value),
+      y2: plot.y(value),
+    }),
     svg("text.tick", { x: plot.left - 8, y: plot.y(value) + 4, "text-anchor": "end" }, label(value)),
   ]);
 }
@@ -28,7 +33,7 @@ export function netLine(plot, points, measure) {
       svg("stop.below", { offset: 1 }),
     ),
     runs(points).map((run) => [
-      svg("path.band", { d: `${path([...edge(run, "net_high"), ...edge(run, "net_low").reverse()])}Z`, fill: paint, stroke: paint }),
+      svg("path.band", { d: `${path([...edge(run, "net_high"), ...edge(run, "net_low").reverse()])}Z` }),
       svg(run.length > 1 ? "path.line" : "path.line.lone", { d: path(edge(run, "net")), stroke: paint }),
     ]),
   ];
@@ -45,8 +50,13 @@ export function volume(plot, points, height) {
   if (!points.length) return [];
   const base = plot.bottom + height;
   const most = Math.max(1, ...points.map((point) => point.posts));
-  const width = Math.min(10, Math.max(1, (0.7 * (plot.x(points.at(-1).time) - plot.x(points[0].time))) / points.length));
-  const bars = points.map((point) => `M${plot.x(point.time).toFixed(1)},${base}v${(-(height - 8) * point.posts) / most}`);
+  const width = Math.min(
+    10,
+    Math.max(1, (0.7 * (plot.x(points.at(-1).time) - plot.x(points[0].time))) / points.length),
+  );
+  const bars = points.map(
+    (point) => `M${plot.x(point.time).toFixed(1)},${base}v${(-(height - 8) * point.posts) / most}`,
+  );
   return svg("path.volume", { d: bars.join(""), "stroke-width": width });
 }
 

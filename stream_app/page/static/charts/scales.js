@@ -14,13 +14,12 @@ export function linear([from, to], [start, end]) {
   return scale;
 }
 
-/** Round values that take in `low` and `high`, at most about `count` steps apart. */
-export function valueTicks(low, high, count) {
+/** Round values from `low` to `high`, about `count` of them. */
+export function valueTicks([low, high], count) {
   const rough = (high - low || 1) / count;
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => each >= rough);
-  const first = Math.floor(low / step + 1e-9);
-  const last = Math.max(Math.ceil(high / step - 1e-9), first + 1);
+  const [first, last] = [Math.ceil(low / step - 1e-9), Math.floor(high / step + 1e-9)];
   return Array.from({ length: last - first + 1 }, (_, index) => (first + index) * step);
 }
 

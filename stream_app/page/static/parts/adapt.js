@@ -20,10 +20,15 @@ function outcome({ model, reports, min_sampled }) {
 }
 
 function targetReport({ target, outcome, labels, sampled, before, after }, needed) {
-  const row = (key) => h("p.spread", h("span", t(`adapt.${key}`)), h("span", `${percent(before[key])} → `, h("b", percent(after[key]))));
+  const row = (key) =>
+    h("p.spread", h("span", t(`adapt.${key}`)), h("span", `${percent(before[key])} → `, h("b", percent(after[key]))));
   return h(
     "div.report",
-    h("p.spread", h("b", h("bdi", target)), h(`span.change.${outcome === "adapted" ? "up" : "level"}`, t(`adapt.${outcome}`))),
+    h(
+      "p.spread",
+      h("b", h("bdi", target)),
+      h(`span.change.${outcome === "adapted" ? "up" : "level"}`, t(`adapt.${outcome}`)),
+    ),
     after && ["accuracy", "macro_f1"].map(row),
     h("p.muted", t(`adapt.${outcome}.hint`, { labels: number(labels), sampled: number(sampled), needed })),
   );

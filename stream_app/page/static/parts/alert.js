@@ -51,7 +51,13 @@ export function driverRows(alert, address) {
   if (!alert.drivers.length) return h("p.muted", t("drivers.none"));
   return alert.drivers.map((driver) => {
     const picture = bar([[alertTone(alert), 1]], driver.share);
-    return rankRow(address?.(driver), driver.name, picture, h("span.muted", t(`driver.${driver.kind}`)), h("span", percent(driver.share)));
+    return rankRow(
+      address?.(driver),
+      driver.name,
+      picture,
+      h("span.muted", t(`driver.${driver.kind}`)),
+      h("span", percent(driver.share)),
+    );
   });
 }
 

@@ -25,7 +25,12 @@ export function searchBox(name, value, onChange) {
 }
 
 export function measureSwitch(measure, onChange) {
-  return segmented(t("measure"), ["stance", "sentiment"].map((name) => [name, t(name)]), measure, onChange);
+  return segmented(
+    t("measure"),
+    ["stance", "sentiment"].map((name) => [name, t(name)]),
+    measure,
+    onChange,
+  );
 }
 
 export function copyable(text) {

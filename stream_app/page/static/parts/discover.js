@@ -11,8 +11,7 @@ export function discoverPanel(target, job) {
   return panel(t("discover.title"), null, h("p.muted", t("discover.hint")), box);
 }
 
-function suggestions(target, { match, phrases, categories }) {
-  const chips = (terms) => h("span.chips", terms.map((term) => h("bdi.chip", term)));
+function suggestions(target, { match, query, phrases, categories }) {
   const groups = Object.entries(categories);
   if (!phrases.length && !groups.length) return h("p", t("discover.none"));
   const list = (terms) => `[${terms.map((term) => JSON.stringify(term)).join(", ")}]`; // JSON is YAML, safely quoted
@@ -20,6 +19,7 @@ function suggestions(target, { match, phrases, categories }) {
     "targets:",
     `  - name: ${JSON.stringify(target)}`,
     `    match: ${list([...match, ...phrases])}`,
+    ...(query ? [`    query: ${JSON.stringify(query)}`] : []),
     ...(groups.length ? ["categories:"] : []),
     ...groups.map(([name, terms]) => `  ${JSON.stringify(name)}: ${list(terms)}`),
   ];
@@ -27,8 +27,17 @@ function suggestions(target, { match, phrases, categories }) {
     "div.columns",
     h(
       "div.suggestions",
-      phrases.length && [h("h3", t("discover.terms")), chips(phrases)],
-      groups.length && [h("h3", t("discover.categories")), groups.map(([, terms]) => chips(terms))],
+      phrases.length && [
+        h("h3", t("discover.terms")),
+        h(
+          "span.chips",
+          phrases.map((term) => h("bdi.chip", term)),
+        ),
+      ],
+      groups.length && [
+        h("h3", t("discover.categories")),
+        groups.map(([name, terms]) => h("p", h("b", name), " ", h("span.muted", terms.slice(1).join(" · ")))),
+      ],
     ),
     h("div", h("h3", t("discover.yaml")), copyable(yaml.join("\n"))),
   );

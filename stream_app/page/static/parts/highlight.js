@@ -31,6 +31,13 @@ export function markedText(post, { target, plain = false } = {}) {
 }
 
 export function markLegend() {
-  const marks = [["match", "match"], ["aspect.neutral", "aspect"], ["opinion.negative", "opinion"]];
-  return h("span.mark-legend", marks.map(([kind, name]) => h(`mark.${kind}`, t(`mark.${name}`))));
+  const marks = [
+    ["match", "match"],
+    ["aspect.neutral", "aspect"],
+    ["opinion.negative", "opinion"],
+  ];
+  return h(
+    "span.mark-legend",
+    marks.map(([kind, name]) => h(`mark.${kind}`, t(`mark.${name}`))),
+  );
 }

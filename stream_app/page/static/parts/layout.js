@@ -5,7 +5,11 @@ import { duration, span, zone } from "../format.js";
 import { t } from "../i18n.js";
 
 export function heading(title, subtitle, ...controls) {
-  return h("div.heading", h("div", h("h1", h("bdi", title)), subtitle && h("p.muted", subtitle)), h("div.controls", controls));
+  return h(
+    "div.heading",
+    h("div", h("h1", h("bdi", title)), subtitle && h("p.muted", subtitle)),
+    h("div.controls", controls),
+  );
 }
 
 export function panel(title, aside, ...content) {

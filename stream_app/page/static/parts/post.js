@@ -11,7 +11,14 @@ export const STANCES = ["favor", "against", "none"];
 
 export function postCard(post, target) {
   const scores = post.targets.filter((score) => !target || score.target === target);
-  return h("article.post", h("div", byline(post), markedText(post, { target })), h("div.verdicts", scores.map((score) => verdict(post, score))));
+  return h(
+    "article.post",
+    h("div", byline(post), markedText(post, { target })),
+    h(
+      "div.verdicts",
+      scores.map((score) => verdict(post, score)),
+    ),
+  );
 }
 
 export function byline(post) {

@@ -13,10 +13,14 @@ const MIN_ZOOM_MS = 60_000;
 export function rangePicker(params, status) {
   const stored = Date.parse(status.until) - Date.parse(status.since);
   const ranges = RANGES.filter((range) => milliseconds(range) < stored || range === params.range);
-  const options = [["", t("range.all")], ...ranges.map((range) => [range, t("range.last", { length: duration(range) })])];
+  const options = [
+    ["", t("range.all")],
+    ...ranges.map((range) => [range, t("range.last", { length: duration(range) })]),
+  ];
   const { since, until } = params;
   const custom = !params.range && (since || until);
-  if (custom) options.push(["custom", since && until ? span(since, until) : since ? `${moment(since)} –` : `– ${moment(until)}`]);
+  if (custom)
+    options.push(["custom", since && until ? span(since, until) : since ? `${moment(since)} –` : `– ${moment(until)}`]);
   const choose = (range) => amend({ range, since: null, until: null });
   return [
     dropdown(t("range"), options, custom ? "custom" : (params.range ?? ""), choose),
@@ -26,7 +30,9 @@ export function rangePicker(params, status) {
 
 export function windowPicker(params, status) {
   const lengths = status.windows.map((name) => [name, t("window.of", { length: duration(name) })]);
-  return dropdown(t("window"), [["", t("window.auto")], ...lengths], params.window ?? "", (window) => amend({ window }));
+  return dropdown(t("window"), [["", t("window.auto")], ...lengths], params.window ?? "", (window) =>
+    amend({ window }),
+  );
 }
 
 export const targetOptions = (status) => status.targets.map(({ name }) => [name, name]);
@@ -46,7 +52,8 @@ export function chartActions(target) {
 }
 
 export function exportMenu(name, parameters) {
-  const item = (form) => h("a", { href: address(`export/${name}.${form}`, parameters), download: true }, t(`export.${form}`));
+  const item = (form) =>
+    h("a", { href: address(`export/${name}.${form}`, parameters), download: true }, t(`export.${form}`));
   return h("details.menu", h("summary.button", t(`export.${name}`)), h("div", item("csv"), item("jsonl")));
 }
 

@@ -4,7 +4,11 @@ import { h } from "../dom.js";
 import { t } from "../i18n.js";
 
 export function loadingState() {
-  return h("div.cards", { role: "status", "aria-label": t("loading") }, [1, 2, 3].map(() => h("div.panel.skeleton")));
+  return h(
+    "div.cards",
+    { role: "status", "aria-label": t("loading") },
+    [1, 2, 3].map(() => h("div.panel.skeleton")),
+  );
 }
 
 export function emptyState(title, hint, ...actions) {

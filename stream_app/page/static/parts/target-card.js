@@ -1,14 +1,16 @@
 // Targets side by side: where each stands, and how it got there.
 
 import { shareBar } from "../charts/bars.js";
-import { netChart, netTicks } from "../charts/timeline.js";
+import { netChart, netRange } from "../charts/timeline.js";
 import { h } from "../dom.js";
 import { interval, moment, number, signed, tone } from "../format.js";
 import { t } from "../i18n.js";
 
-/** `links` may have address(target) and actions(target), the latter for the chart. */
+const ASPECTS = 5;
+
+/** `links` may have address(target), aspectAddress(line, aspect) and, for the chart, actions(target). */
 export function targetCards(lines, frame, measure, links = {}) {
-  const ticks = netTicks(lines, measure);
+  const range = netRange(lines, measure);
   const cards = lines.map((line) => {
     const name = h("bdi", line.target);
     return h(
@@ -19,10 +21,19 @@ export function targetCards(lines, frame, measure, links = {}) {
         "posts" in line && h("span.muted", t("posts.count", { count: number(line.posts) })),
       ),
       standing(line, measure),
-      netChart(alertsOf(line, measure), frame, measure, links.actions?.(line.target), ticks),
+      netChart(alertsOf(line, measure), frame, measure, links.actions?.(line.target), range),
+      h("div.card-aspects", aspectChips(line, links.aspectAddress)),
     );
   });
   return h("div.cards", cards);
+}
+
+/** What the last window talks about most, coloured by sentiment. */
+function aspectChips(line, address) {
+  return (line.last?.aspects ?? []).slice(0, ASPECTS).map(({ name, posts, net }) => {
+    const title = `${t("posts.count", { count: number(posts) })} · ${t("net.sentiment")} ${signed(net)}`;
+    return h(`${address ? "a" : "span"}.change.${tone(net)}`, { href: address?.(line, name), title }, h("bdi", name));
+  });
 }
 
 /** The line with only the alerts that belong on this measure's chart. */
@@ -47,16 +58,16 @@ export function standing({ points }, measure) {
       "div.figure",
       h(`b.${tone(shares.net)}`, signed(shares.net)),
       h("span.muted", name, h("br"), h("span", { title: t("interval.name") }, interval(shares))),
-      change(shares, sure, measure),
+      change(sure, measure),
     ),
     shareBar(shares, measure),
   );
 }
 
-/** Against the period's median, which one thin window at its start cannot skew. Coloured only outside the interval. */
-function change(shares, points, measure) {
-  const nets = points.map((point) => point[measure].net).sort((a, b) => a - b);
-  const usual = nets[nets.length >> 1];
-  const moved = usual > shares.net_high ? "down" : usual < shares.net_low ? "up" : "level";
-  return nets.length > 1 && h(`span.change.${moved}`, { title: t("change.hint") }, t("change", { by: signed(shares.net - usual) }));
+/** Against the period's median, which one thin window cannot skew. Coloured only beyond sampling noise. */
+function change(points, measure) {
+  const nets = points.map((point) => point[measure].net);
+  const moved = nets.at(-1) - nets.toSorted((a, b) => a - b)[nets.length >> 1];
+  const colour = Math.abs(moved) > 2 / Math.sqrt(points.at(-1).voices) ? tone(moved) : "level";
+  return nets.length > 1 && h(`span.change.${colour}`, { title: t("change.hint") }, t("change", { by: signed(moved) }));
 }

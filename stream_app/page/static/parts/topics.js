@@ -2,7 +2,7 @@
 
 import { CLASSES, bar, legend, rankRow } from "../charts/bars.js";
 import { h } from "../dom.js";
-import { moment, number, percent, signed, tone } from "../format.js";
+import { languageName, moment, number, percent, signed, tone } from "../format.js";
 import { t } from "../i18n.js";
 import { amend, link } from "../route.js";
 import { segmented } from "./controls.js";
@@ -19,12 +19,20 @@ export function aspectsPanel(target, aspects, order = "volume") {
     rankRow(
       link("posts", { target, aspect: aspect.name, distinct: "true" }),
       aspect.name,
-      bar(CLASSES.sentiment.map((name) => [name, aspect[name]]), aspect.texts / most),
+      bar(
+        CLASSES.sentiment.map((name) => [name, aspect[name]]),
+        aspect.texts / most,
+      ),
       h("span.muted", number(aspect.texts)),
       h(`span.${tone(aspect.net)}`, { title: t("net.sentiment") }, signed(aspect.net)),
     ),
   );
-  const orders = segmented(t("order"), [...ORDERS.keys()].map((name) => [name, t(name)]), order, (value) => amend({ order: value }));
+  const orders = segmented(
+    t("order"),
+    [...ORDERS.keys()].map((name) => [name, t(name)]),
+    order,
+    (value) => amend({ order: value }),
+  );
   return panel(t("aspects"), orders, orNone(rows, "aspects.none"), rows.length && legend(CLASSES.sentiment));
 }
 
@@ -34,7 +42,13 @@ export function phrasesPanel(target, { phrases, rising_since: since }, until) {
     rankRow(
       link("posts", { target, q: `"${name}"`, range: null, since, until }),
       name,
-      bar([["earlier", before], ["rise", after - before]], after / most),
+      bar(
+        [
+          ["earlier", before],
+          ["rise", after - before],
+        ],
+        after / most,
+      ),
       h("span.muted", `${percent(before)} →`),
       h("span", percent(after)),
     ),
@@ -55,12 +69,16 @@ export function amplifiedPanel(target, amplified) {
 }
 
 export function splitPanel(target, { platforms, languages }, address) {
-  const rows = [["source", platforms], ["lang", languages]].flatMap(([field, parts]) => {
+  const rows = [
+    ["source", platforms],
+    ["lang", languages],
+  ].flatMap(([field, parts]) => {
     const total = Object.values(parts).reduce((sum, part) => sum + part.posts, 0);
-    return Object.entries(parts).map(([name, part]) =>
+    const named = Object.entries(parts).filter(([name, part]) => name !== "plain" || part.posts < total);
+    return named.map(([name, part]) =>
       rankRow(
         address({ target, [field]: name }),
-        `${t(`filter.${field}`)}: ${name}`,
+        field === "lang" ? languageName(name) : name,
         bar([["earlier", 1]], part.posts / total),
         h("span.muted", number(part.posts)),
         h(`span.${tone(part.stance_net)}`, { title: t("net.stance") }, signed(part.stance_net)),

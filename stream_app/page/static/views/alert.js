@@ -20,7 +20,12 @@ export async function alertView({ id, window }, status) {
   const measure = alert.kind.replace("_shift", "");
   const posts = (filter) => link("posts", { target, ...during(started, detected + 1000), ...filter });
   const driverAddress = ({ kind, name }) => posts(kind === "aspect" ? { aspect: name } : { q: `"${name}"` });
-  const side = (name) => h("div", h("span.muted", t(name)), h(`b.${isShift(alert) ? tone(alert[name]) : "level"}`, alertFigure(alert, name)));
+  const side = (name) =>
+    h(
+      "div",
+      h("span.muted", t(name)),
+      h(`b.${isShift(alert) ? tone(alert[name]) : "level"}`, alertFigure(alert, name)),
+    );
   return [
     heading(
       alertTitle(alert),

@@ -27,5 +27,8 @@ export async function alertsView(params, status) {
 }
 
 export function alertRows(alerts) {
-  return h("div.rows", alerts.map((alert) => h("a.alert-row", { href: alertAddress(alert) }, alertSummary(alert))));
+  return h(
+    "div.rows",
+    alerts.map((alert) => h("a.alert-row", { href: alertAddress(alert) }, alertSummary(alert))),
+  );
 }

@@ -29,7 +29,12 @@ export async function labelView(params, status) {
   const [first, job] = await Promise.all([get("queue", { target, kind, limit: BATCH }), get("adapt")]);
   const tally = h("div.tally");
   const showCounts = (counts) =>
-    fill(tally, Object.entries(counts).map(([name, count]) => h("div", h("b", number(count)), h("span.muted", t(`label.${name}`)))));
+    fill(
+      tally,
+      Object.entries(counts).map(([name, count]) =>
+        h("div", h("b", number(count)), h("span.muted", t(`label.${name}`))),
+      ),
+    );
   const chooseTarget = (value) => {
     document.activeElement.blur(); // or the keys would go to the list of targets
     amend({ target: value });
@@ -40,7 +45,12 @@ export async function labelView(params, status) {
       t("tab.label"),
       t(`label.${kind}.hint`),
       dropdown(t("target"), targetOptions(status), target, chooseTarget),
-      segmented(t("label.queue"), ["random", "uncertain"].map((name) => [name, t(`label.${name}`)]), kind, (value) => amend({ kind: value })),
+      segmented(
+        t("label.queue"),
+        ["random", "uncertain"].map((name) => [name, t(`label.${name}`)]),
+        kind,
+        (value) => amend({ kind: value }),
+      ),
     ),
     h(
       "div.workbench",
@@ -83,13 +93,23 @@ function queue(target, kind, waiting, onCounts) {
 
   function showNext() {
     const [post] = waiting;
-    fill(stage, post ? [byline(post), markedText(post, { target, plain: true })] : emptyState(t("label.done"), t("label.done.hint")));
+    fill(
+      stage,
+      post
+        ? [byline(post), markedText(post, { target, plain: true })]
+        : emptyState(t("label.done"), t("label.done.hint")),
+    );
   }
 
   /** Steps run one after another, so that quick keys neither get lost nor label a post twice. */
   function button(kindOfButton, key, text, step) {
     const onclick = () => (turn = turn.then(step).then(showNext));
-    return h(`button.${kindOfButton}`, { onclick, "aria-keyshortcuts": key }, text, h("kbd", { "aria-hidden": "true" }, key));
+    return h(
+      `button.${kindOfButton}`,
+      { onclick, "aria-keyshortcuts": key },
+      text,
+      h("kbd", { "aria-hidden": "true" }, key),
+    );
   }
 
   showNext();
@@ -97,7 +117,14 @@ function queue(target, kind, waiting, onCounts) {
     t("label.question", { target }),
     null,
     stage,
-    h("div.answers", STANCES.map((stance, index) => button(stance, `${index + 1}`, t(stance), () => answer(stance)))),
-    h("div.controls.centred", button("quiet", "U", t("label.undo"), undo), button("quiet", "S", t("label.skip"), () => answer(null))),
+    h(
+      "div.answers",
+      STANCES.map((stance, index) => button(stance, `${index + 1}`, t(stance), () => answer(stance))),
+    ),
+    h(
+      "div.controls.centred",
+      button("quiet", "U", t("label.undo"), undo),
+      button("quiet", "S", t("label.skip"), () => answer(null)),
+    ),
   );
 }

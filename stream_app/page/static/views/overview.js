@@ -10,7 +10,7 @@ import { describeFrame, heading, panel } from "../parts/layout.js";
 import { chartActions, exportMenu, rangePicker, windowPicker } from "../parts/scope.js";
 import { emptyState } from "../parts/states.js";
 import { targetCards } from "../parts/target-card.js";
-import { amend, link, period } from "../route.js";
+import { amend, during, link, period } from "../route.js";
 import { alertRows } from "./alerts.js";
 
 const PAGE = 12; // as the API sends them
@@ -20,8 +20,11 @@ export async function overviewView(params, status) {
   const time = period(params, status);
   const { window, q, offset } = params;
   const measure = params.measure === "sentiment" ? "sentiment" : "stance";
-  const [overview, { alerts }] = await Promise.all([get("overview", { ...time, window, q, offset }), get("alerts", time)]);
-  const links = { address: (target) => link("target", { target }), actions: chartActions };
+  const [overview, { alerts }] = await Promise.all([
+    get("overview", { ...time, window, q, offset }),
+    get("alerts", time),
+  ]);
+  const links = { address: (target) => link("target", { target }), aspectAddress, actions: chartActions };
   return [
     heading(
       t("tab.overview"),
@@ -32,10 +35,20 @@ export async function overviewView(params, status) {
       windowPicker(params, status),
     ),
     alerts.length && headlines(alerts),
-    overview.total ? targetCards(overview.targets, overview, measure, links) : emptyState(t("overview.none"), t("overview.none.hint")),
+    overview.total
+      ? targetCards(overview.targets, overview, measure, links)
+      : emptyState(t("overview.none"), t("overview.none.hint")),
     overview.total > PAGE && pager(Number(offset ?? 0), overview.total),
-    h("div.foot", h("p.footnote", t("overview.footnote"), " ", t("chart.hint")), exportMenu("aggregates", { ...time, window })),
+    h(
+      "div.foot",
+      h("p.footnote", t("overview.footnote"), " ", t("chart.hint")),
+      exportMenu("aggregates", { ...time, window }),
+    ),
   ];
+}
+
+function aspectAddress({ target, points }, aspect) {
+  return link("posts", { target, aspect, ...during(points.at(-1).start, points.at(-1).end) });
 }
 
 /** The largest shifts first, and one alert of each target before any has a second. */
@@ -48,7 +61,13 @@ function headlines(alerts) {
 }
 
 function pager(offset, total) {
-  const turn = (label, to) => h("button", { disabled: to < 0 || to >= total, onclick: () => amend({ offset: to }) }, t(label));
+  const turn = (label, to) =>
+    h("button", { disabled: to < 0 || to >= total, onclick: () => amend({ offset: to }) }, t(label));
   const place = t("overview.place", { from: offset + 1, to: Math.min(total, offset + PAGE), total: number(total) });
-  return h("div.controls.centred", turn("previous", offset - PAGE), h("span.muted", place), turn("next", offset + PAGE));
+  return h(
+    "div.controls.centred",
+    turn("previous", offset - PAGE),
+    h("span.muted", place),
+    turn("next", offset + PAGE),
+  );
 }

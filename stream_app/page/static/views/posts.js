@@ -49,7 +49,11 @@ function filters(params, status) {
     searchBox(t("posts.search"), params.q, (q) => amend({ q })),
     dropdown(t("target"), [["", t("targets.all")], ...targetOptions(status)], params.target ?? "", chooseTarget),
     params.target && ["stance", "sentiment"].map(byLabel),
-    h("label.check", h("input", { type: "checkbox", checked: Boolean(params.distinct), onchange: toggle }), t("posts.distinct")),
+    h(
+      "label.check",
+      h("input", { type: "checkbox", checked: Boolean(params.distinct), onchange: toggle }),
+      t("posts.distinct"),
+    ),
     REMOVABLE.filter((name) => params[name]).map(removable),
   );
 }

@@ -6,7 +6,13 @@ import { t } from "../i18n.js";
 import { emptyState } from "../parts/states.js";
 
 export function signInView(onSignedIn) {
-  const input = h("input", { type: "password", required: true, autofocus: true, "aria-label": t("token"), autocomplete: "current-password" });
+  const input = h("input", {
+    type: "password",
+    required: true,
+    autofocus: true,
+    "aria-label": t("token"),
+    autocomplete: "current-password",
+  });
   const problem = h("p.down", { role: "alert" });
 
   async function submit(event) {
@@ -19,5 +25,10 @@ export function signInView(onSignedIn) {
     }
   }
 
-  return emptyState(t("token.title"), t("token.hint"), h("form.controls", { onsubmit: submit }, input, h("button.primary", t("token.submit"))), problem);
+  return emptyState(
+    t("token.title"),
+    t("token.hint"),
+    h("form.controls", { onsubmit: submit }, input, h("button.primary", t("token.submit"))),
+    problem,
+  );
 }

@@ -22,7 +22,11 @@ export async function targetView(params, status) {
     return emptyState(t("error.missing"), t("target.unknown"), h("a.button", { href: "#/" }, t("error.home")));
   }
   const scope = { target, ...period(params, status) };
-  const [line, topics, discovery] = await Promise.all([get("series", { ...scope, window }), get("topics", scope), get("discover")]);
+  const [line, topics, discovery] = await Promise.all([
+    get("series", { ...scope, window }),
+    get("topics", scope),
+    get("discover"),
+  ]);
   const actions = chartActions(target);
   const chart = (measure) => [standing(line, measure), netChart(alertsOf(line, measure), line, measure, actions)];
   const last = line.points.at(-1);
@@ -46,7 +50,7 @@ export async function targetView(params, status) {
     h(
       "div.columns.stretch",
       panel(t("volume"), legend(["posts", "voices"]), volumeChart({ ...line, alerts: [] }, line, actions)),
-      splitPanel(target, line.split, (filter) => link("posts", { ...filter, ...during(last.start, last.end) })),
+      last && splitPanel(target, line.last, (filter) => link("posts", { ...filter, ...during(last.start, last.end) })),
     ),
     amplifiedPanel(target, topics.amplified),
     discoverPanel(target, discovery),
