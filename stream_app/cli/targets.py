@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
 def _report(preview: Preview) -> Iterator[str]:
     for target, terms in preview.terms.items():
         yield ""
-        yield f"{target}: {preview.matched[target]:,} posts"
+        yield f"{target}: {preview.matched[target]:,} matched"
         for term, count in terms.items():
             yield f"  {'' if count.wanted else 'NOT '}{term}: found in {count.posts:,}, {count.matched:,} matched"
             yield from (f"      {example}" for example in count.examples)

@@ -36,9 +36,9 @@ def splits_word(text: str, at: int) -> bool:
 
 def is_whole_tag(text: str, start: int, end: int, *, prefix: bool) -> bool:
     """For a hit that starts with # or @. The @ of an e-mail address starts no handle."""
-    return not (text[start] in "@＠" and _AFTER_LETTER.match(text, start)) and (
-        prefix or not _TAG_GOES_ON.match(text, end)
-    )
+    if text[start] in "@＠" and _AFTER_LETTER.match(text, start):
+        return False
+    return prefix or not _TAG_GOES_ON.match(text, end)
 
 
 def changes_kind(text: str, at: int) -> bool:

@@ -1,7 +1,10 @@
 """X API v2: stream frames, search pages, compliance events, and tweets flattened by twarc."""
 
+import re
 from typing import Any
 
+from stream_app.config.inputs import Columns
+from stream_app.parse.columns import find_columns
 from stream_app.parse.fields import Reading, Record, at, deletion, list_at, make_post, text_at
 from stream_app.parse.markup import RETWEET
 from stream_app.parse.origin import Origin
@@ -12,9 +15,8 @@ _REFERENCES = ("referenced_tweets", "referenced_posts")
 _HISTORIES = ("edit_history_tweet_ids", "edit_history_post_ids")
 _TWEET_KEYS = frozenset((*_REFERENCES, *_HISTORIES, "note_tweet", "note_post", "__twarc"))
 _FRAME_KEYS = frozenset(("data", "includes", "meta", "errors", "matching_rules", "__twarc"))
-_COMPLIANCE_EVENTS = frozenset(
-    ("delete", "withheld", "drop", "undrop", "tweet_edit", "scrub_geo", "user_delete", "user_undelete")
-) | {"user_protect", "user_unprotect", "user_suspend", "user_unsuspend", "user_withheld", "user_profile_modification"}
+_COMPLIANCE_EVENT = re.compile(r"delete|withheld|(?:un)?drop|(?:tweet|post)_edit|scrub_geo|user_[a-z_]+")
+_OWN_COLUMNS = frozenset(("id", "text", "created_at", "lang", "author_id", "username"))
 
 
 def recognises(record: Record) -> bool:
@@ -23,7 +25,7 @@ def recognises(record: Record) -> bool:
     if "data" not in record:
         return _is_compliance_line(record) or (bool(record) and _FRAME_KEYS.issuperset(record))
     data = record["data"]
-    if isinstance(data, dict) and not _COMPLIANCE_EVENTS.isdisjoint(data):
+    if isinstance(data, dict) and len(data) == 1 and all(map(_COMPLIANCE_EVENT.fullmatch, data)):
         return True
     return any(map(_is_tweet, data if isinstance(data, list) else [data]))
 
@@ -42,10 +44,10 @@ def read(record: Record, origin: Origin) -> Reading:
 
 
 def _is_tweet(data: Any) -> bool:
-    """Plain posts may come under `data` too, but not with just an id and a text, and never with an author's name."""
-    return (
-        isinstance(data, dict) and "id" in data and "text" in data and data.keys().isdisjoint(("author", "target"))
-    ) or at(data, "author_id") is not None
+    """Plain posts may come under `data` too. They show by a column that the API does not have, such as `date`."""
+    if not isinstance(data, dict) or "id" not in data or "text" not in data:
+        return False
+    return not _TWEET_KEYS.isdisjoint(data) or _OWN_COLUMNS.issuperset(find_columns(tuple(data), Columns()).values())
 
 
 def _is_compliance_line(record: Record) -> bool:

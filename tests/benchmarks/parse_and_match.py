@@ -11,7 +11,7 @@ import itertools
 import json
 import multiprocessing
 import random
-import resource
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -68,7 +68,8 @@ def write_posts(path, count, texts):
 def measure(path, targets):
     matcher, started = Matcher(targets), time.process_time()
     matched = sum(bool(matcher.match(post)) for post in read_input(str(path), InputSettings()))
-    return time.process_time() - started, matched, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak_kb = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]  # getrusage includes the parent's
+    return time.process_time() - started, matched, int(peak_kb) / 1024
 
 
 def main():

@@ -125,7 +125,7 @@ def test_check_counts_each_term_and_prints_no_control_characters(tmp_path, capsy
     lines = capsys.readouterr().out.splitlines()
     assert lines[0].startswith("1 of 3 posts match")
     assert lines[2:7] == [
-        "Apple: 1 posts",
+        "Apple: 1 matched",
         "  apple: found in 2, 1 matched",
         "      «Apple»  [2Jrocks",
         "      «apple» pie",

@@ -23,6 +23,11 @@ def test_usual_names_in_any_case():
     assert (post.id, post.text, post.created_at, post.author) == ("7", "hi", utc(2027, 1, 1), "mira")
 
 
+def test_plain_posts_under_data_are_not_taken_for_tweets():
+    post = post_of({"data": [{"id": "1", "text": "a &amp; b", "date": "2027-01-01"}]})
+    assert (post.source, post.text, post.created_at) == ("plain", "a &amp; b", utc(2027, 1, 1))
+
+
 def test_a_date_and_a_time_column_are_joined():
     assert post_of({"text": "hi", "date": "2027-01-01", "time": "10:30"}).created_at == utc(2027, 1, 1, 10, 30)
 

@@ -33,7 +33,7 @@ def test_a_withdrawn_original_is_nobodys_opinion():
     assert post_of(weibo_status("同意", retweeted_status=WITHDRAWN)).quoted is None
     assert post_of(weibo_status("转发微博", retweeted_status=WITHDRAWN)).text == ""
     assert parse(WITHDRAWN) == [Notice("delete", "weibo", "9")]
-    assert post_of(weibo_status("抱歉，这条微博我写错了")).text == "抱歉，这条微博我写错了"
+    assert post_of({"mid": "1", "text": "抱歉，那条微博我删除了"}).text == "抱歉，那条微博我删除了"
 
 
 def test_mobile_cards():

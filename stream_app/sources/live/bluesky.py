@@ -1,6 +1,7 @@
 """Bluesky's Jetstream. The cursor is the server's time in microseconds, which v1 and v2 both accept."""
 
 from collections.abc import Generator
+from contextlib import suppress
 from datetime import datetime
 
 from stream_app.parse.bluesky import POSTS
@@ -33,9 +34,6 @@ class Bluesky:
 
 def _microseconds(frame: bytes) -> int | None:
     event = json_or_none(frame)
-    try:
-        return cursor_of(at(event, "time_us")) or round(
-            datetime.fromisoformat(at(event, "payload", "time")).timestamp() * 1e6
-        )
-    except (TypeError, ValueError):
-        return None
+    with suppress(TypeError, ValueError):  # only v2 has this time
+        return round(datetime.fromisoformat(at(event, "payload", "time")).timestamp() * 1e6)
+    return cursor_of(at(event, "time_us"))
