@@ -44,4 +44,5 @@ def log_as_json() -> None:
     handler.addFilter(Repeats())
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
     logging.getLogger("stream_app").setLevel(logging.INFO)
+    logging.getLogger("stream_app.worker.app").setLevel(logging.WARNING)  # Faust's own, under our subclasses' name
     logging.captureWarnings(True)

@@ -14,13 +14,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, what, timeout=120):
+def wait_until(condition, what, timeout=120, pause=0.2):
     """Return the first true value of `condition()`."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout} s for {what}")
-        time.sleep(0.2)
+        time.sleep(pause)
     return value
 
 

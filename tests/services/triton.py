@@ -2,6 +2,8 @@
 
 import os
 import sysconfig
+import uuid
+from pathlib import Path
 
 from tests.services.install import triton_home
 from tests.services.process import Process, free_port, http_get
@@ -14,12 +16,14 @@ class Triton(Process):
         home = triton_home()
         grpc, self._http, metrics = free_port(), free_port(), free_port()
         self.url, self.metrics_address = f"127.0.0.1:{grpc}", f"127.0.0.1:{metrics}"
+        self._memory = f"stancewatch_test_{uuid.uuid4().hex}"
         command = [
             home / "server/bin/tritonserver",
             f"--model-repository={repository}",
             f"--backend-directory={home / 'backends'}",
             "--allow-gpu-metrics=false",
             "--exit-timeout-secs=1",
+            f"--backend-config=python,shm-region-prefix-name={self._memory}",
         ]
         for service, port in (("grpc", grpc), ("http", self._http), ("metrics", metrics)):
             command += [f"--{service}-address=127.0.0.1", f"--{service}-port={port}"]
@@ -40,5 +44,7 @@ class Triton(Process):
     def is_ready(self):
         return http_get(f"http://127.0.0.1:{self._http}/v2/health/ready")
 
-    def __exit__(self, *_):
-        self.stop()  # only an orderly exit frees the backend's shared memory
+    def kill(self):
+        super().kill()
+        for region in Path("/dev/shm").glob(f"{self._memory}*"):  # only an orderly exit frees them
+            region.unlink()

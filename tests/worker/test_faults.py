@@ -21,6 +21,9 @@ pytestmark = [pytest.mark.services, pytest.mark.timeout(1800)]
 
 QUICK = {"session_timeout_s": 4}
 POISON = "quarantine"
+ENDINGS = pytest.mark.parametrize(
+    "orderly", [True, pytest.param(False, marks=pytest.mark.faults)], ids=["term", "kill"]
+)
 
 
 class Trickle:
@@ -49,6 +52,13 @@ class Trickle:
         self._deployment.send(self._rows)
 
 
+def end(process, orderly):
+    if orderly:
+        process.stop()
+    else:
+        process.kill()
+
+
 def owned(worker):
     return {target for target, _ in samples(worker, "stancewatch_window_posts")}
 
@@ -75,7 +85,8 @@ def test_kill_9_at_random_moments(deploy, rows, embedded, kills):
         assert len(notified) == len(set(notified))
 
 
-def test_a_second_worker_joins_and_leaves(deploy, rows, embedded):
+@ENDINGS
+def test_a_second_worker_joins_and_one_leaves(deploy, rows, embedded, orderly):
     deployment = deploy(kafka={"partitions": 6, "checkpoint_interval_s": 30})
     first, trickle = deployment.worker(), Trickle(deployment, rows, 2)
     with trickle.flowing(12):
@@ -85,10 +96,10 @@ def test_a_second_worker_joins_and_leaves(deploy, rows, embedded):
     assert not owned(first) & owned(second)
     with trickle.flowing(5):
         wait_until(lambda: samples(second, "stancewatch_posts_total"), "the second worker to take its share")
-        assert first.stop() == 0
+        end(first, orderly)
     trickle.rest()
     deployment.wait_for_counts(embedded)
-    assert len(deployment.values("enriched")) == len(embedded.posts)  # an orderly handover repeats nothing
+    assert not orderly or len(deployment.values("enriched")) == len(embedded.posts)  # a handover repeats nothing
     assert len(owned(second)) == 3
 
 
@@ -129,7 +140,8 @@ def test_the_broker_is_killed_and_restarted(tmp_path, triton, rows, embedded, se
         assert worker.stop() == 0
 
 
-def test_triton_restarts_and_a_poison_record_is_replayed_after_a_fix(tmp_path, bootstrap, rows):
+@ENDINGS
+def test_triton_restarts_and_a_poison_record_is_replayed_after_a_fix(tmp_path, bootstrap, rows, orderly):
     model, repository = Model.load(), tmp_path / "repository"
     write_repository(model, repository, instances=1)
     runner = repository / "graph_model.py"
@@ -154,11 +166,12 @@ TritonPythonModel._answer = _answer
         (letter,) = deployment.values("rejected")
         assert "poisoned" in letter["reason"] and POISON in letter["original"]
 
-        triton.stop()
-        deployment.send(rows[400:])
+        deployment.send(rows[400:500])
+        end(triton, orderly)  # with requests in flight
+        deployment.send(rows[500:])
         wait_until(lambda: samples(worker, "stancewatch_ready")["triton",] == 0, "the outage to show")
         assert not worker.is_ready()
-        wait_until(lambda: sum(samples(worker, "stancewatch_lag_records").values()) >= len(rows) - 400, "the lag")
+        wait_until(lambda: sum(samples(worker, "stancewatch_lag_records").values()) >= len(rows) - 500, "the lag")
         runner.write_text(sound)
         triton.start()
         worker.wait_ready()

@@ -1,7 +1,5 @@
 """Shards on a changelog that is a dict, cut short at any record."""
 
-from types import SimpleNamespace
-
 import orjson
 import pytest
 from hypothesis import given, settings
@@ -9,22 +7,19 @@ from hypothesis import strategies as st
 
 from stream_app.config.monitoring import MonitorSettings
 from stream_app.errors import StancewatchError
-from stream_app.monitor import Mention
 from stream_app.worker.changelog import Changelog
 from stream_app.worker.shard import HOLD_LAPSES_SECONDS, Shard
+from tests.monitor import streams
 from tests.worker.deployment import counts
 
-SETTINGS, MODEL = MonitorSettings(windows=("1h",)), SimpleNamespace(error_rates={})
-START, NOW = 1_700_000_000, 1_800_000_000
+SETTINGS = MonitorSettings(windows=("1h",))
+START, NOW = streams.T0, streams.T0 + 30 * 86400
 PARCELS, EACH = 6, 8
 INPUT = ("tweets", 0)
 
 
 def mention(number, target=None):
-    scores = [0.5, 0.2, 0.5, 0.2, 0.5, 0.2, 3, 3, 3]
-    fields = {"source": "plain", "lang": "en", "supported": True, "repost": False, "model": "m", "aspects": {}}
-    unique = dict.fromkeys(("key", "fingerprint", "author"), number) | {"id": str(number), "text": f"post {number}"}
-    return Mention(target=target or "ab"[number % 2], time=START + 400.0 * number, scores=scores, **fields, **unique)
+    return streams.mention(number, 400.0 * number, target=target or "ab"[number % 2])
 
 
 class Owner:
@@ -33,7 +28,7 @@ class Owner:
     def __init__(self, table, generation, budget=10**9):
         self.table, self.budget, self.aggregates = table, budget, []
         changelog = Changelog("changelog", 0, dict(table), generation)
-        self.shard = Shard(changelog, SETTINGS, MODEL)
+        self.shard = Shard(changelog, SETTINGS, streams.MODEL)
         self.alive = self.write(changelog.take_over())
 
     def write(self, records):
@@ -125,8 +120,8 @@ def test_the_last_post_of_a_sparse_input_comes_out_but_not_one_from_the_future()
     owner.shard.add([mention(0), mention(2), last, future])
     owner.shard.hear({"progress": [(*INPUT, PARCELS, [START, START + 800, last.time])]}, NOW)
     owner.idle()
-    assert "2023-11-19" in {record["end"][:10] for record in owner.aggregates}
-    assert max(record["end"] for record in owner.aggregates) < "2024"
+    assert "2026-01-05" in {record["end"][:10] for record in owner.aggregates}
+    assert max(record["end"] for record in owner.aggregates) < "2027"
     assert owner.shard.add([mention(4)]) == 0  # and nothing was closed
 
 
