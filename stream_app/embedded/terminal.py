@@ -67,11 +67,13 @@ class Terminal:
     def summary(self, tally: Tally, results: Results, folder: Path, url: str | None) -> None:
         if self._file.isatty() and (posts := results.ledger.posts_by_target()):
             self._print_table(Counter(posts), results.monitors, folder)
-        self.say(f"Read {tally.read:,} posts, {tally.matched:,} of them about a target, and {tally.notices:,} notices.")
+        self.say(f"Posts read: {tally.read:,}. About a target: {tally.matched:,}. Notices: {tally.notices:,}.")
         if tally.rejected:
-            self.say(f"Rejected {tally.rejected:,} records: see {folder / REJECTED}")
+            self.say(f"Records rejected: {tally.rejected:,}. See {folder / REJECTED}")
         if late := results.monitors.late:
-            self.say(f"{late:,} mentions came too late for their windows: see `lateness` in the configuration.")
+            self.say(f"Mentions too late for their windows: {late:,}. See `lateness` in the configuration.")
+        if dropped := sum(monitor.dropped for monitor in results.monitors.values()):
+            self.say(f"Mentions in no window, because too many were dated in the future: {dropped:,}. Check the clock.")
         if self._keeps_output:
             self.say(f"The report is {folder / REPORT}")
         if url:
