@@ -39,6 +39,7 @@ class Mention(NamedTuple):
     model: str
     scores: list[float]
     aspects: dict[str, float]  # term: net sentiment
+    matched: list[str]  # the target's terms that hit
     text: str
 
     def without_text(self) -> "Mention":
@@ -103,6 +104,7 @@ def mentions_of(post: EnrichedPost) -> list[Mention]:
                 *(vad["valence"], vad["arousal"], vad["dominance"]),
             ],
             aspects=aspects,
+            matched=score["matched"],
             text=post["text"][:MAX_TEXT],
         )
         for score in post["targets"]

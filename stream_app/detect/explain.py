@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from stream_app.aggregate.aspects import Categories, aspect_term
+from stream_app.aggregate.aspects import Categories
 from stream_app.aggregate.mention import Mention
-from stream_app.detect.phrases import phrases
+from stream_app.detect.phrases import OwnNames, phrases
 from stream_app.detect.record import Driver, Example
 
 _DRIVERS_PER_KIND = 4
@@ -39,7 +39,12 @@ def explain(
                     named_by[topic].add(voice.key)
 
     drivers: list[Driver] = []
-    candidates = [t for t, keys in named_by.items() if len(keys) >= _MIN_VOICES and rises[t] > _MIN_SHARE * rise > 0]
+    own_names = OwnNames(name for voice in after for name in (voice.target, *voice.matched))
+    candidates = [
+        topic
+        for topic, keys in named_by.items()
+        if len(keys) >= _MIN_VOICES and rises[topic] > _MIN_SHARE * rise > 0 and topic[1] not in own_names
+    ]
     for kind, name in sorted(candidates, key=lambda t: (t[0], -round(rises[t], 6), -len(t[1]), t[1])):
         repeats = any(name in driver["name"] or driver["name"] in name for driver in drivers)
         if not repeats and sum(driver["kind"] == kind for driver in drivers) < _DRIVERS_PER_KIND:
@@ -54,9 +59,7 @@ def explain(
 
 
 def _topics(voice: Mention, categories: Categories) -> list[tuple[str, str]]:
-    target = aspect_term(voice.target)
-    own_words = {target, *phrases(target)}
     return [
-        *(("aspect", name) for name in categories.group(voice.aspects) if name not in own_words),
-        *(("phrase", phrase) for phrase in phrases(voice.text) - own_words),
+        *(("aspect", name) for name in categories.group(voice.aspects)),
+        *(("phrase", phrase) for phrase in phrases(voice.text)),
     ]

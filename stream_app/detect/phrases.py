@@ -1,8 +1,10 @@
 """The words and word pairs of a post that could name what it is about."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
+from stream_app.aggregate.aspects import aspect_term
 from stream_app.aggregate.mention import wording
 from stream_app.scripts import HAN, simplify
 
@@ -31,6 +33,19 @@ def phrases(text: str) -> set[str]:
     words = content_words(text)
     pairs = (a + ("" if HAN.match(a) and HAN.match(b) else " ") + b for a, b in pairwise(words) if a and b)
     return {*filter(None, words), *pairs}
+
+
+class OwnNames:
+    """Holds the aspects and phrases that only name the target, given its name and match terms."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        terms = {aspect_term(name).lstrip("@#") for name in names}
+        self._words = {word for term in terms for word in (term, *phrases(term)) if word}
+
+    def __contains__(self, topic: str) -> bool:
+        if HAN.search(topic):  # an unknown Chinese name is cut into pieces
+            return any(topic in word or word in topic for word in self._words)
+        return not self._words.isdisjoint(word.lstrip("@#") for word in (topic, *topic.split()))
 
 
 def _words(text: str) -> list[str]:

@@ -72,6 +72,9 @@ class Journal:
         """Old rows hold text that must go: a small state is rewritten at once, a large one sooner."""
         self._bytes_left -= 4 * ROW_BYTES
 
+    def force_snapshot(self) -> None:
+        self._changed, self._bytes_left = True, -1
+
     def changed_rows(self, state: Callable[[], Any]) -> dict[str, bytes | None]:
         if not self._changed:
             return {}

@@ -112,6 +112,10 @@ class TargetMonitor:
         if self._alerter.trail.forget(key) or self._intake.forget(key):
             self._journal.hasten_snapshot()
 
+    def compact(self) -> None:
+        """Make the next `changed_rows` replace every row, so that no forgotten text lingers in an old one."""
+        self._journal.force_snapshot()
+
     def changed_rows(self) -> dict[str, bytes | None]:
         """State changed since the last call; None deletes a row. Write them in this order."""
         return self._journal.changed_rows(self._state)

@@ -39,7 +39,7 @@ def test_mentions_of_a_post_survive_the_wire():
         "vad": {"valence": 2.0, "arousal": 3.0, "dominance": 4.0},
         "aspects": [{"term": "Battery", "sentiment": sentiment}],
         "targets": [
-            {"target": name, "stance": {"favor": favor, "against": 0.2}, "sentiment": sentiment}
+            {"target": name, "matched": [], "stance": {"favor": favor, "against": 0.2}, "sentiment": sentiment}
             for name, favor in [("A", 0.3), ("B", 0.4)]
         ],
     }

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from stream_app.detect.phrases import phrases
+from stream_app.detect.phrases import OwnNames, phrases
 from stream_app.detect.shift import UNIT, VOICE, ShiftDetector
 from tests.monitor.streams import AGAINST, FAVOR, T0, crowd, epoch, mention, monitor, run
 
@@ -132,6 +132,14 @@ def test_false_alarms_stay_within_the_budget(shares):
     voices["probabilities"] = (np.array([FAVOR, AGAINST, (0, 0)]) * UNIT)[labels]
     detector = ShiftDetector(false_alarm_seconds=50_000, min_change=0)
     assert sum(len(detector.update(part)) for part in np.split(voices, 100)) <= 20
+
+
+def test_the_targets_own_names_drive_nothing():
+    (alert,) = alerts_of([m._replace(matched=["Drains"]) for m in fall()])
+    assert not any("drains" in driver["name"] for driver in alert["drivers"])
+    own_names = OwnNames(["Joe Biden", "@united", "诺维克"])
+    topics = ["biden", "united flight", "@united", "维克", "flight", "电池"]
+    assert [topic for topic in topics if topic not in own_names] == ["flight", "电池"]
 
 
 def test_phrases_are_content_words_and_their_pairs():

@@ -31,6 +31,7 @@ def mention(number, time, stance=NONE, *, text=None, author=None, sentiment=NONE
         model="v1",
         scores=[*stance, *sentiment, *sentiment, 2.5, 3.5, 3.0],
         aspects={},
+        matched=[],
         text=text,
     )._replace(**fields)
 

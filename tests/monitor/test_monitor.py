@@ -184,7 +184,7 @@ def test_a_write_cut_short_anywhere_recovers_by_redelivery(monkeypatch):
     run(mentions[:100], subject=subject)
     save(store, subject.changed_rows())
     run(mentions[100:], subject=subject)
-    subject.forget("plain", "p400")
+    subject.compact()
     write = list(subject.changed_rows().items())
     assert None in dict(write).values()  # a new snapshot replaces the old one
     for cut in range(len(write) + 1):
