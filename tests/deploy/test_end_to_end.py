@@ -2,8 +2,6 @@
 
 import json
 import math
-import subprocess
-import sys
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from types import SimpleNamespace
@@ -12,15 +10,15 @@ import pytest
 import yaml
 
 from deploy.grafana.generate import FOLDER
-from stream_app.demo import SHIFTED_TARGET, TARGETS, synthetic_rows
+from stream_app.demo import SHIFTED_TARGET, synthetic_rows
 from stream_app.enrich import Model
 from stream_app.triton.repository import write_repository
-from tests.services.kafka import kafka_bootstrap, kafka_config
+from tests.services.kafka import kafka_bootstrap
 from tests.services.process import http_get, wait_until
 from tests.services.prometheus import DEPLOY, Alertmanager, Prometheus
 from tests.services.triton import Triton
 from tests.services.webhook import running_webhook
-from tests.services.worker import Worker
+from tests.worker.deployment import Deployment, write_rows
 
 pytestmark = pytest.mark.services
 
@@ -41,13 +39,9 @@ def stack(tmp_path_factory):
         start = running.enter_context
         webhook = start(running_webhook())
         triton = start(Triton(folder / "models", folder / "triton.log"))
-        config = {
-            "targets": [{"name": target.name, "match": list(target.match)} for target in TARGETS],
-            "kafka": kafka_config(start(kafka_bootstrap(folder / "kafka"))),
-            "triton": {"url": triton.url},
-            "notify": {"receivers": {"desk": {"url": f"{webhook.url}/direct"}}},
-        }
-        worker = start(Worker(config, folder))
+        notify = {"receivers": {"desk": {"url": f"{webhook.url}/direct"}}}
+        deployment = start(Deployment(folder, start(kafka_bootstrap(folder / "kafka")), triton.url, notify=notify))
+        worker = deployment.worker()
         alertmanager = start(Alertmanager(webhook.url, folder))
         prometheus = start(
             Prometheus({"stancewatch": worker.address, "triton": triton.metrics_address}, alertmanager, folder)
@@ -55,9 +49,7 @@ def stack(tmp_path_factory):
         wait_until(lambda: prometheus.query("up") == [1, 1], "the first scrapes")  # rates need a sample from before
 
         rows = synthetic_rows(end=datetime.now(UTC))
-        lines = "".join(f"{json.dumps(row)}\n" for row in rows)
-        produce = [sys.executable, "-m", "stream_app", "produce", "-", "--config", worker.config_file]
-        subprocess.run(produce, input=lines, text=True, check=True)
+        deployment.command("produce", write_rows(folder / "rows.jsonl", rows))
         yield SimpleNamespace(webhook=webhook, worker=worker, prometheus=prometheus, rows=rows)
 
 
