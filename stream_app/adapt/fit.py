@@ -14,7 +14,7 @@ from stream_app.adapt.classifier import Classifier, grams_of, log_stance
 FOLDS = 10
 MAX_GRAMS = 50_000
 
-# How far each part may move the logits: the standard deviations of their priors. Half or double scores much alike.
+# How far each part may move the logits: the standard deviations of their priors.
 FEATURE_SPREAD = 2.0
 GRAM_SPREAD = 2.0
 TRUST_SPREAD = 0.3

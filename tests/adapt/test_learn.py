@@ -8,6 +8,7 @@ from stream_app.adapt import LabelRow
 from stream_app.adapt.fit import Lessons, out_of_fold
 from stream_app.adapt.judge import macro_f1
 from stream_app.adapt.learn import learn
+from stream_app.aggregate.shares import Correction, moments
 
 
 def made_up(count, seed, *, in_features=0.0, in_base=0.0, in_words=False):
@@ -83,3 +84,15 @@ def test_macro_f1_agrees_with_scikit_learn(classes):
     rng = np.random.default_rng(0)
     truth, choices = rng.integers(classes, size=99), rng.integers(3, size=99)
     assert macro_f1(truth, choices) == pytest.approx(f1_score(truth, choices, labels=range(classes), average="macro"))
+
+
+def test_the_labels_correct_the_targets_shares_and_narrow_its_interval():
+    adapter, _ = learnt(made_up(300, 0, in_features=0.6))
+    unseen = made_up(4000, 1, in_features=0.6)
+    unseen = unseen[(unseen.truth != 0) | (np.arange(4000) % 4 == 0)]  # support has fallen since the labelling
+    truth = (unseen.truth == 0).mean() - (unseen.truth == 1).mean()
+    sums = moments(adapter.apply(unseen.features, unseen.stance, unseen.texts)[:, :2]).sum(0, keepdims=True)
+    plain, corrected = (Correction(None, own).estimate(sums)[0, 3:] for own in (None, adapter.error_rates))
+    assert abs(corrected[0] - truth) < abs(plain[0] - truth)
+    assert corrected[1] < truth < corrected[2]
+    assert corrected[2] - corrected[1] < plain[2] - plain[1]
