@@ -104,6 +104,8 @@ class Results:
         """Write each window length's last record. The monitors do not change, so the run can still be resumed."""
         self._emit(self.monitors.finish())
         self.ledger.trim_posts()
+        for monitor in self.monitors.values():
+            monitor.compact()  # older rows of a large state may still hold a deleted post's text
         self.commit()
 
     def _emit(self, parts: Iterable[Emitted]) -> None:
