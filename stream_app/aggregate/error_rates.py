@@ -6,14 +6,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stream_app.aggregate.shares import NET_VARIANCE, doubt, moments
+
+_MIN_PER_SIDE = 10  # labels that a target needs on each side to be measured alone
+_SPREAD_OF_ONE_MORE = 0.1  # an imagined target: a few that happen to agree do not prove that all will
+
 
 def fit_error_rates(probabilities: ArrayLike, labels: ArrayLike, target_names: Sequence[str]) -> dict[str, Any]:
-    """From predictions [post, class] for posts that the model was not trained on, and their true classes."""
-    one_hot = np.eye(3)[np.asarray(labels, int)]
-    counts = one_hot.sum(axis=0)
-    confusion = (one_hot.T @ np.asarray(probabilities, float).reshape(-1, 3) + 1 / 3) / (counts[:, None] + 1)
+    """From predictions [post, class] for posts that the model was not trained on, and their true classes.
+
+    Each target counts alike; those with few labels count together as one. The result holds:
+    confusion  the mean predicted probabilities [true class, predicted class]
+    labels     the number of posts of each true class
+    doubt      see `shares.doubt`
+    spread     how far one target's predicted net lies from what `confusion` expects, as a standard deviation
+    """
+    predicted, truth = np.reshape(probabilities, (-1, 3)).astype(float), np.eye(3)[np.asarray(labels, int)]
+    names, target = np.unique(target_names, return_inverse=True)
+    per_target = np.zeros((len(names), 3))
+    np.add.at(per_target, target, truth)
+    group = np.where(per_target[:, :2].min(axis=1) >= _MIN_PER_SIDE, np.arange(len(names)), -1)[target]
+    groups = [group == each for each in np.unique(group)] or [np.zeros(0, bool)]
+
+    counts = np.stack([truth[rows].sum(axis=0) for rows in groups])[:, :, None]
+    means = np.stack([truth[rows].T @ predicted[rows] for rows in groups]) / np.maximum(counts, 1)
+    weights = np.minimum(counts / _MIN_PER_SIDE, 1)
+    confusion = ((weights * means).sum(axis=0) + 1e-9 * np.eye(3)) / (weights.sum(axis=0) + 1e-9)
+
+    measured = weights[:, :2, 0].min(axis=1)
+    net_of_pro, net_of_con = (means[:, :2, 0] - means[:, :2, 1]).T
+    bias = (net_of_pro + net_of_con) / 2
+    slope_error = (net_of_pro - net_of_con) / 2 - confusion[:2, :2].ravel() @ [0.5, -0.5, -0.5, 0.5]
+    variance = (measured @ (bias**2 + NET_VARIANCE * slope_error**2) + _SPREAD_OF_ONE_MORE**2) / (measured.sum() + 1)
     return {
         "confusion": confusion.round(4).tolist(),
-        "labels": counts.astype(int).tolist(),
-        "doubt": round(float(1 - (np.asarray(probabilities, float) ** 2).sum() / max(len(one_hot), 1)), 4),
+        "labels": truth.sum(axis=0).astype(int).tolist(),
+        "doubt": round(float(np.mean([doubt(moments(predicted[rows, :2]).sum(axis=0)) for rows in groups])), 4),
+        "spread": round(float(np.sqrt(variance)), 4),
     }

@@ -35,7 +35,7 @@ class Summariser:
         features = [moments(scores[:, 2 * head : 2 * head + 2]) for head in range(len(HEADS))]
         sums = [voices.totals(columns) for columns in features]
         heard = sums[0][:, 0]
-        shares = [_rounded(c.estimate(s, self._min_voices)) for c, s in zip(self._corrections, sums, strict=True)]
+        shares = [_rounded(c.estimate(s)) for c, s in zip(self._corrections, sums, strict=True)]
         vad = voices.totals(scores[:, 6:] - _NEUTRAL_VAD) / np.maximum(heard, 1)[:, None] + _NEUTRAL_VAD
 
         unsupported, supported = _count_posts(rows, rows["text"] != UNSUPPORTED, 2, first, last).T

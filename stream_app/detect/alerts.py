@@ -111,7 +111,7 @@ class Alerter:
     def _shift(self, kind: Kind, shift: Shift) -> Alert | None:
         head = SHIFT_HEADS[kind]
         sums = np.stack([moments(voices["probabilities"] / UNIT).sum(axis=0) for voices in shift])
-        raw_before, raw_after = ((sums[:, 1] - sums[:, 2]) / sums[:, 0]).tolist()
+        raw_before, raw_after = (sums[:, 1] / sums[:, 0]).tolist()
         sign = 1 if raw_after > raw_before else -1
         episode = _Episode(kind, "up" if sign > 0 else "down", *shift.after["time"][[0, -1]].tolist())
         if not self._is_new(episode):
@@ -126,7 +126,7 @@ class Alerter:
             lambda voice: sign * (voice.scores[column] - voice.scores[column + 1] - raw_before),
             self._categories,
         )
-        before, after = self._corrections[head].net(sums).tolist()
+        before, after = self._corrections[head].net(sums, among=sums.sum(axis=0)).tolist()
         summary = (
             f"Net {kind.removesuffix('_shift')} {'rose' if sign > 0 else 'fell'} from {before:+.2f} to {after:+.2f}"
             f" over {len(shift.after):,} voices."

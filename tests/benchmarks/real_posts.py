@@ -1,0 +1,119 @@
+"""Shares and alerts on real labelled posts about targets that the model was not trained on.
+
+python -m tests.benchmarks.real_posts DATA_FOLDER MODEL CACHE_FOLDER
+
+MODEL must have been trained without `labelled.HELD_OUT`. Shares are measured on test splits, and a target's error
+rates are fitted on the other splits of the other targets.
+"""
+
+import sys
+from collections import Counter, defaultdict
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+from stream_app.aggregate.error_rates import fit_error_rates
+from stream_app.aggregate.mention import digest
+from stream_app.aggregate.shares import Correction, moments
+from stream_app.enrich import Model
+from tests.benchmarks.labelled import scored, unseen_targets
+from tests.monitor.streams import T0, epoch, monitor, run
+
+SIGNS = np.array([1, -1, 0])
+GAP = 12  # seconds: five posts a minute
+TRIALS = 20
+
+
+def probabilities(mentions):
+    sides = np.array([mention.scores[:2] for mention in mentions])
+    return np.column_stack([sides, np.maximum(1 - sides.sum(axis=1), 1e-6)])
+
+
+def rates_without(target, dev):
+    others = [pair for name, pair in dev.items() if name != target]
+    mentions = [mention for own, _ in others for mention in own]
+    labels = np.concatenate([labels for _, labels in others])
+    return fit_error_rates(probabilities(mentions), labels, [mention.target for mention in mentions])
+
+
+def draw(rng, labels, favor, count):
+    """Posts with this share in favor, and 15% of no stance where the data has that class."""
+    none = 0.15 * (labels == 2).any()
+    weights = np.array([favor, 1 - favor - none, none])[labels] / np.bincount(labels)[labels]
+    return rng.choice(len(labels), count, p=weights)
+
+
+def quapy_nets(predicted, rates):
+    from quapy.method.aggregative import ACC, EMQ
+
+    adjusted = ACC.solve_adjustment(np.transpose(rates["confusion"]), predicted.mean(axis=0), "inversion", "minimize")
+    return {"QuaPy PACC": adjusted @ SIGNS, "QuaPy EM": EMQ.EM(np.full(3, 1 / 3), predicted)[0] @ SIGNS}
+
+
+def shares(dev, test):
+    rng, rows = np.random.default_rng(0), {}
+    for target, (mentions, labels) in test.items():
+        rates, columns = rates_without(target, dev), defaultdict(list)
+        corrections = {"ours": Correction(rates)}
+        if target in dev:
+            sample = rng.choice(len(dev[target][1]), 200, replace=False)
+            own = fit_error_rates(probabilities(dev[target][0])[sample], dev[target][1][sample], [target] * 200)
+            corrections["200 labels"] = Correction(rates, own)
+        for favor in np.linspace(0.15, 0.7, 24):
+            window = draw(rng, labels, favor, 300)
+            predicted, truth = probabilities(mentions)[window], SIGNS[labels[window]].mean()
+            nets = {"label counting": SIGNS[predicted.argmax(axis=1)].mean(), **quapy_nets(predicted, rates)}
+            for name, correction in corrections.items():
+                *_, nets[name], low, high = correction.estimate(moments(predicted[:, :2]).sum(axis=0)[None])[0]
+                columns[f"{name}: held"].append(low <= truth <= high)
+                columns[f"{name}: width"].append(high - low)
+            for name, net in nets.items():
+                columns[f"{name}: error"].append(abs(net - truth))
+        rows[target] = {name: np.mean(values) for name, values in sorted(columns.items())}
+    print("mean, then", *rows, sep=" | ")
+    for name in next(iter(rows.values())):
+        values = [row[name] for row in rows.values() if name in row]
+        print(f"  {name:24}{np.mean(values):.3f}  ", *(f"{value:.2f}" for value in values))
+
+
+def replayed(mentions, name, start=0.0, gap=GAP, **fields):
+    """Each drawn post as a voice of its own: the data sets are too small to draw these streams without repeats."""
+    keys = [digest(name, str(i)) for i in range(len(mentions))]
+    return [
+        mention._replace(**{"time": T0 + start + i * gap, "key": key, "fingerprint": key, "author": key} | fields)
+        for i, (mention, key) in enumerate(zip(mentions, keys, strict=True))
+    ]
+
+
+def alerts(posts, rates_of):
+    rng = np.random.default_rng(0)
+    for target, (mentions, labels) in posts.items():
+        model, counts = SimpleNamespace(error_rates=rates_of(target)), Counter()
+
+        def raised(stream, model=model):
+            return run(stream, 5000, monitor(model, windows=["24h"]))[1]
+
+        hostile = sorted(mentions, key=lambda mention: mention.scores[0] - mention.scores[1])[:120]
+        for _ in range(TRIALS):
+            calm = replayed([mentions[i] for i in rng.permutation(len(mentions))], "calm")
+            middle = len(calm) * GAP / 2
+            copies = replayed(hostile[:1] * 1500, "copy", middle, 1, fingerprint=1)
+            loud = replayed(hostile, "loud", middle, 5, author=1)
+            for name, extra in (("shuffled", []), ("copies", copies), ("one author", loud)):
+                counts.update(f"{name}: {alert['kind']}" for alert in raised(calm + extra))
+            drawn = [*draw(rng, labels, 0.6, 600), *draw(rng, labels, 0.3, 600)]
+            for alert in raised(replayed([mentions[i] for i in drawn], "fall")):
+                delay = (epoch(alert["detected_at"]) - T0) / GAP - 600
+                if (alert["kind"], alert["direction"]) == ("stance_shift", "down") and delay > 0:
+                    counts.update(f"fall of 0.6 caught within {limit}" for limit in (150, 600) if delay <= limit)
+        print(f"  {target}, {TRIALS} streams of each kind:", dict(sorted(counts.items())), flush=True)
+
+
+if __name__ == "__main__":
+    data, folder, cache = map(Path, sys.argv[1:])
+    holdout = Model.load(folder)
+    dev_posts = scored(unseen_targets(data, ["dev", "train"]), holdout, cache / "dev.json")
+    test_posts = scored(unseen_targets(data, ["test"]), holdout, cache / "test.json")
+    shares(dev_posts, test_posts)
+    alerts(test_posts, lambda target: holdout.error_rates | {"stance": rates_without(target, dev_posts)})
