@@ -9,7 +9,7 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 from stream_app.enrich.graphs import ENSEMBLE_INPUTS, ENSEMBLE_OUTPUTS, MOST_ROWS
 from stream_app.triton.ensemble import ENSEMBLE
 
-_TYPES = {
+_TYPES: dict[int, str] = {
     onnx.TensorProto.BOOL: "TYPE_BOOL",
     onnx.TensorProto.INT32: "TYPE_INT32",
     onnx.TensorProto.INT64: "TYPE_INT64",

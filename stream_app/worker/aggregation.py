@@ -3,14 +3,16 @@
 The order of its writes is what makes a crash harmless:
 
 1. Aggregates and alerts. Those that come again replace themselves, by key.
-2. The state that has emitted them.
-3. The offsets of the mentions in that state. Mentions that come again are counted once, by id.
+2. The ids of new alerts, and only then their notifications.
+3. The state that has emitted them.
+4. The offsets of the mentions in that state. Mentions that come again are counted once, by id.
 """
 
 import asyncio
 import logging
 import time
 from collections.abc import MutableMapping, Sequence
+from contextlib import suppress
 
 from faust.types import TP
 
@@ -31,7 +33,11 @@ from stream_app.worker.watermark import Partition
 
 log = logging.getLogger(__name__)
 
-TICK_SECONDS = 1
+_TICK_SECONDS = 1
+
+
+class _Replaced(Exception):
+    """The partitions may have another owner by now."""
 
 
 class Aggregation:
@@ -45,7 +51,7 @@ class Aggregation:
         metrics: Metrics,
         notifier: Notifier,
     ) -> None:
-        self._settings, self._model, self._table, self.inputs = settings, model, table, inputs
+        self._settings, self._model, self._table, self._inputs = settings, model, table, inputs
         self._broker, self._metrics, self._notifier = broker, metrics, notifier
         self._topics = Topics(settings.kafka)
         self._tenure: Tenure | None = None
@@ -57,27 +63,21 @@ class Aggregation:
 
     async def handle(self, batch: Batch) -> None:
         async with self._busy:
-            if batch.tenure is not self._tenure and not batch.tenure.over:
+            if batch.tenure is not self._tenure and not batch.tenure.closing:
                 await self._take_over(batch.tenure)
-            if batch.tenure is not self._tenure or not self._shards:
-                return
-            for record in batch.records:
-                check_format(record.headers, record.topic)
-                shard, (mentions, news) = self._shards[record.partition], unpack(record.value)
-                self._metrics.count_late(shard.add(mentions))
-                await self._emit(shard.hear(news, time.time()))  # what a backfill rebuilt is history: nobody is told
-            self._applied |= batch.positions
-            if time.monotonic() >= self._tick_at:
-                await self._tick(batch.tenure)
-            if self._shards and time.monotonic() >= self._checkpoint_at:
-                await self._checkpoint(batch.tenure)
+            if batch.tenure is self._tenure and self._shards:
+                try:
+                    await self._apply(batch)
+                except _Replaced:
+                    self._drop_shards()
 
     async def release(self) -> None:
         """Save the state for the next owner, and stop exporting it."""
         self._drop_gauges()  # at once, in case Kafka is down and the rest never ends
         async with self._busy:
             if self._tenure and self._shards and not self._tenure.over:
-                await self._checkpoint(self._tenure)
+                with suppress(_Replaced):
+                    await self._checkpoint(self._tenure)
             self._drop_shards()
 
     async def _take_over(self, tenure: Tenure) -> None:
@@ -96,20 +96,35 @@ class Aggregation:
         targets = sum(len(shard.monitors) for shard in self._shards.values())
         log.info("took over partitions %s with %d targets", sorted(self._shards), targets)
 
+    async def _apply(self, batch: Batch) -> None:
+        for record in batch.records:
+            check_format(record.headers, record.topic)
+            shard, (mentions, news) = self._shards[record.partition], unpack(record.value)
+            self._metrics.count_late(shard.add(mentions))
+            await self._emit(batch.tenure, shard.hear(news, time.time()))  # history from a backfill: nobody is told
+        self._applied |= batch.positions
+        if time.monotonic() >= self._tick_at:
+            await self._tick(batch.tenure)
+        if time.monotonic() >= self._checkpoint_at:
+            await self._checkpoint(batch.tenure)
+
     async def _tick(self, tenure: Tenure) -> None:
-        ends = await self._broker.end_offsets(self.inputs)
-        self._tick_at = time.monotonic() + TICK_SECONDS
-        for shard in self._shards.values() if ends else ():
-            emitted = shard.tick(ends or {}, time.time())
-            await self._emit(emitted)
+        heard = {tp for shard in self._shards.values() for tp in shard.partitions if tp[0] in self._topics.inputs}
+        ends = await self._broker.end_offsets({*self._inputs, *heard})  # a topic may have grown since the start
+        self._tick_at = time.monotonic() + _TICK_SECONDS
+        if ends is None:
+            return
+        for shard in self._shards.values():
+            emitted = shard.tick(ends, time.time())
+            await self._emit(tenure, emitted)
             if alerts := [alert for alert in emitted.alerts if not shard.is_backfilling(alert["target"])]:
-                if not await tenure.commit(self._saved):  # moves nothing, but proves that no other owner has begun
-                    self._drop_shards()
-                    return
                 await self._announce(shard, alerts)
 
-    async def _emit(self, emitted: Emitted) -> None:
-        if self._tenure and not self._tenure.over:
+    async def _emit(self, tenure: Tenure, emitted: Emitted) -> None:
+        if not (emitted.aggregates or emitted.alerts):
+            return
+        await self._commit(tenure)  # moves nothing, but keeps a replaced worker from overwriting its successor
+        if not tenure.closing:
             self._metrics.observe_aggregates(emitted.aggregates)
         aggregates = [aggregate_record(self._topics, aggregate) for aggregate in emitted.aggregates]
         await self._broker.publish([*aggregates, *(alert_record(self._topics, alert) for alert in emitted.alerts)])
@@ -126,8 +141,11 @@ class Aggregation:
         await self._broker.publish(record for shard in self._shards.values() for record in shard.checkpoint())
         self._saved = dict(self._applied)
         self._checkpoint_at = time.monotonic() + self._settings.kafka.checkpoint_interval_s
+        await self._commit(tenure)
+
+    async def _commit(self, tenure: Tenure) -> None:
         if not await tenure.commit(self._saved):
-            self._drop_shards()
+            raise _Replaced
 
     def _drop_shards(self) -> None:
         self._drop_gauges()

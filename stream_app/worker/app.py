@@ -15,12 +15,12 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Mapping, MutableMapping
 from contextlib import asynccontextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import faust
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.errors import CommitFailedError, IllegalStateError, KafkaError
+from faust.tables import TableManager
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP
 
@@ -36,7 +36,9 @@ _SHORT_POLL_SECONDS = 0.05
 
 
 class App(faust.App):
-    def __init__(self, settings: KafkaSettings, folder: Path) -> None:
+    tables: TableManager
+
+    def __init__(self, settings: KafkaSettings) -> None:
         super().__init__(
             settings.prefix,
             broker=[f"kafka://{address}" for address in settings.bootstrap.split(",")],
@@ -46,10 +48,8 @@ class App(faust.App):
             broker_heartbeat_interval=min(1, settings.session_timeout_s / 6),
             broker_request_timeout=settings.session_timeout_s + 75,
             broker_max_poll_records=FULL_RECORDS,
-            datadir=folder,
             store="memory://",
             stream_wait_empty=False,
-            stream_processing_timeout=float("inf"),  # its watchdog sees no records, since they pass it by
             table_standby_replicas=0,
             topic_allow_declare=False,
             topic_disable_leader=True,
@@ -116,6 +116,7 @@ class App(faust.App):
         tenure, self.tenure = self.tenure, None
         if tenure is None:
             return
+        tenure.closing = True
         for inbox in self.inboxes.values():
             inbox.close()
         await asyncio.wait([asyncio.create_task(step()) for step in self.on_release], timeout=_DRAIN_SECONDS)
@@ -127,10 +128,11 @@ class App(faust.App):
         if self.tenure and not self.tables.recovery.signal_recovery_start.is_set():
             self.tenure.recovered = True
 
+    def _create_directories(self) -> None:
+        """Nothing is kept on disk."""
+
     def _new_transport(self) -> driver.Transport:
-        transport = driver.Transport(self.conf.broker_consumer, self)
-        transport.Consumer = _Consumer
-        return transport
+        return _Transport(self.conf.broker_consumer, self)
 
 
 class _Consumer(driver.Consumer):
@@ -142,6 +144,9 @@ class _Consumer(driver.Consumer):
     def _new_consumer_thread(self) -> "_ConsumerThread":
         return _ConsumerThread(self, loop=self.loop, beacon=self.beacon)
 
+    def verify_event_path(self, now: float, tp: TP) -> None:
+        """Faust's watchdog would report every partition as stuck, since the records pass it by."""
+
     async def on_partitions_revoked(self, revoked: set[TP]) -> None:
         await self.app.release()
         await super().on_partitions_revoked(revoked)
@@ -151,23 +156,23 @@ class _Consumer(driver.Consumer):
         partitions = {tp for tp in assigned if tp.topic in self.app.inboxes}
         self.app.tenure = Tenure(partitions, generation_id, partial(self._thread.call_thread, self._thread.try_commit))
 
-    async def _getmany(self, active_partitions: set[TP], timeout: float) -> dict[TP, Any]:
+    async def _getmany(self, active_partitions: set[TP] | None, timeout: float) -> Mapping[TP, Any]:
         tenure = self.app.tenure
         if tenure and tenure.recovered and tenure.partitions:
             try:
                 await (self._fetch(tenure) if tenure is self._opened else self._open(tenure))
                 return {}
-            except (IllegalStateError, KafkaError) as error:
-                if tenure is self.app.tenure and not error.retriable and not self.app.rebalancing:
+            except KafkaError as error:
+                if not (error.retriable or tenure.closing or self.app.rebalancing):
                     raise
-        elif changelogs := {tp for tp in active_partitions if self._is_changelog_tp(tp)}:
+        elif changelogs := {tp for tp in active_partitions or () if self._is_changelog_tp(tp)}:
             return await super()._getmany(changelogs, _SHORT_POLL_SECONDS)
         await asyncio.sleep(_SHORT_POLL_SECONDS)
         return {}
 
     async def _open(self, tenure: Tenure) -> None:
         tenure.finished = await self._thread.call_thread(self._thread.rewind, tenure.partitions)
-        if tenure is self.app.tenure:
+        if not tenure.closing:
             self._opened, self._report_at = tenure, 0.0
             for inbox in self.app.inboxes.values():
                 inbox.open(tenure)
@@ -178,15 +183,20 @@ class _Consumer(driver.Consumer):
             await asyncio.sleep(_SHORT_POLL_SECONDS)
             return
         fetched = await super()._getmany(wanted, 0.5 if wanted == tenure.partitions else _SHORT_POLL_SECONDS)
-        if tenure is self.app.tenure:
+        if not tenure.closing:
             for (topic, index), records in fetched.items():
                 self.app.inboxes[topic].receive(TP(topic, index), records, records[-1].offset + 1)
-        if tenure is self.app.tenure and time.monotonic() > self._report_at:
+        if not tenure.closing and time.monotonic() > self._report_at:
             # Positions also move past what is no record: transaction markers, and what retention has removed.
             positions = await self._thread.call_thread(self._thread.positions, tenure.partitions)
             self._report_at = time.monotonic() + _REPORT_SECONDS
-            for tp, position in positions.items() if tenure is self.app.tenure else ():
-                self.app.inboxes[tp.topic].receive(tp, [], position)
+            if not tenure.closing:
+                for tp, position in positions.items():
+                    self.app.inboxes[tp.topic].receive(tp, [], position)
+
+
+class _Transport(driver.Transport):
+    Consumer = _Consumer
 
 
 class _ConsumerThread(driver.AIOKafkaConsumerThread):

@@ -63,5 +63,6 @@ async def _rebuild(
         news: News = {"deletes": reading.deletes, "holds": dict.fromkeys(targets, watermark.passed_by(unread))}
         deletes = [delete_record(Topics(settings.kafka), *delete) for delete in reading.deletes]
         await broker.publish([*scored.records, *deletes, *pack(settings.kafka, mentions, news)])
-    await broker.publish(pack(settings.kafka, [], {"holds": dict.fromkeys(targets)}))
+    for hold in (time.time(), None):  # the first lets out the rest of history, of which nobody is notified
+        await broker.publish(pack(settings.kafka, [], {"holds": dict.fromkeys(targets, hold)}))
     return posts

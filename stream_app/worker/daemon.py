@@ -6,7 +6,6 @@ import signal
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from stream_app.config import Settings
 from stream_app.enrich import Enricher, Model
@@ -58,12 +57,12 @@ class Daemon:
         log.info("stopped")
 
     async def _work(self, closing: AsyncExitStack) -> None:
-        inputs = await self._wait_for_kafka()
         await self._scorer.wait_for_triton(
             refuse_other_weights=True
         )  # before taking partitions from those who can work
+        inputs = await self._wait_for_kafka()
         await self._broker.start()
-        app = App(self._settings.kafka, Path(closing.enter_context(TemporaryDirectory())))
+        app = App(self._settings.kafka)
         table = app.raw_table(self._topics.changelog)
         aggregation = Aggregation(
             self._settings, self._model, table, inputs, self._broker, self._metrics, self._notifier
@@ -72,7 +71,7 @@ class Daemon:
         app.batch_agent(aggregation.handle, [self._topics.mentions], concurrency=1)
         app.on_release.append(aggregation.release)
         await closing.enter_async_context(app.running())
-        watches = [self._watch_kafka(app, aggregation), self._watch_triton()]
+        watches = [self._watch_kafka(app, inputs), self._watch_triton()]
         if self._file:
             watches.append(watch_targets(self._enrichment, self._file, self._reread))
         await _first_of(asyncio.shield(app.failure), *map(asyncio.create_task, watches))
@@ -86,7 +85,7 @@ class Daemon:
                 self._health.fails("kafka", str(error))
                 await asyncio.sleep(next(pause))
 
-    async def _watch_kafka(self, app: App, aggregation: Aggregation) -> None:
+    async def _watch_kafka(self, app: App, inputs: list[Partition]) -> None:
         while True:
             tenure = app.tenure
             if tenure and tenure.recovered:
@@ -94,7 +93,7 @@ class Daemon:
             else:
                 self._health.waits("group", "rebalancing")
             finished = tenure.finished if tenure else {}
-            ends = await self._broker.end_offsets({*aggregation.inputs, *finished})
+            ends = await self._broker.end_offsets({*inputs, *finished})
             if ends is None:
                 self._health.fails("kafka", f"Kafka at {self._settings.kafka.bootstrap} does not answer")
             else:

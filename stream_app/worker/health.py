@@ -12,6 +12,8 @@ from stream_app.metrics import CONTENT_TYPE, Metrics
 
 log = logging.getLogger(__name__)
 
+_MOST_WORKERS = 32  # on one machine with the default port
+
 
 def pauses() -> Iterator[float]:
     """Seconds to wait between attempts on a service that is down."""
@@ -61,15 +63,22 @@ class Health:
         app.add_routes([web.get("/metrics", metrics), web.get("/ready", ready), web.get("/live", live)])
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
-        try:
-            await web.TCPSite(runner, settings.host, settings.port).start()
-        except OSError as error:
-            raise StancewatchError(
-                f"cannot serve metrics on {settings.host}:{settings.port} ({error.strerror}): "
-                "give each worker on a machine its own STANCEWATCH_METRICS__PORT"
-            ) from None
+        await _listen(runner, settings)
         log.info("serving /metrics, /ready and /live on %s:%d", *runner.addresses[0][:2])
         try:
             yield
         finally:
             await runner.cleanup()
+
+
+async def _listen(runner: web.AppRunner, settings: MetricsSettings) -> None:
+    """Unless a port was asked for, more workers on one machine take the ports after the default."""
+    for port in range(settings.port, settings.port + (1 if "port" in settings.model_fields_set else _MOST_WORKERS)):
+        try:
+            await web.TCPSite(runner, settings.host, port).start()
+            return
+        except OSError as error:
+            reason = error.strerror
+    raise StancewatchError(
+        f"cannot serve metrics on {settings.host}:{settings.port} ({reason}): change metrics.host or metrics.port"
+    )

@@ -24,7 +24,8 @@ class Tenure:
     generation: int
     send_commit: Callable[[Mapping[TP, int]], Awaitable[bool]]
     recovered: bool = False  # the table has caught up with the changelog
-    over: bool = False
+    closing: bool = False  # no more records come
+    over: bool = False  # and no more can be committed
     finished: dict[TP, int] = field(default_factory=dict)  # the offset after the last finished batch
 
     async def commit(self, offsets: Mapping[TP, int]) -> bool:

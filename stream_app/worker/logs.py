@@ -2,6 +2,7 @@
 
 import json
 import logging
+import threading
 from datetime import UTC, datetime
 
 _REPEAT_SECONDS = 30
@@ -46,3 +47,4 @@ def log_as_json() -> None:
     logging.getLogger("stream_app").setLevel(logging.INFO)
     logging.getLogger("stream_app.worker.app").setLevel(logging.WARNING)  # Faust's own, under our subclasses' name
     logging.captureWarnings(True)
+    threading.excepthook = lambda ended: logging.error("a thread failed", exc_info=ended.exc_value)

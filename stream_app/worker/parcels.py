@@ -36,7 +36,7 @@ def pack(settings: KafkaSettings, mentions: Iterable[Mention], news: News) -> It
     lines = defaultdict(list)
     for mention in mentions:
         lines[owner_of(mention.target, settings.partitions)].append(mention.dumps())
-    heads = [
+    heads: list[dict] = [
         {"deletes": deletes[start : start + _DELETES_AT_ONCE]} for start in range(0, len(deletes), _DELETES_AT_ONCE)
     ]
     heads.append({key: value for key, value in news.items() if key != "deletes"})

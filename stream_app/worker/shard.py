@@ -1,7 +1,7 @@
 """The targets of one partition of the mentions topic. There is no I/O and no clock here."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 import orjson
@@ -34,6 +34,11 @@ class Shard:
         self._erasures: list[Record] = []
         self._time = NEVER
         self._unfinished = set(self.monitors)  # those with mentions that no quiet spell has followed yet
+
+    @property
+    def partitions(self) -> Iterable[Partition]:
+        """The input partitions that it has heard from."""
+        return self._watermark.progress.keys()
 
     def add(self, mentions: list[Mention]) -> int:
         """Returns how many came too late to count."""

@@ -1,6 +1,8 @@
 """One worker's memory over a million posts, and its rate of aggregation for one hot target.
 
-python -m tests.benchmarks.kafka_endurance DATA_FOLDER [POSTS [MENTIONS]]
+python -m tests.benchmarks.kafka_endurance DATA_FOLDER [POSTS [MENTIONS [DISTINCT]]]
+
+DISTINCT limits the texts about the target, so that the cache of scores (48 MB when full) stops growing early.
 """
 
 import random
@@ -22,14 +24,14 @@ def window_posts(worker, target):
     return samples(worker, "stancewatch_window_posts").get((target, "24h"))
 
 
-def million(deployment, tweets, count):
+def million(deployment, tweets, count, distinct):
     """Over five days, so that the windows are full after a fifth: 2% new posts on the target, 18% reposts of them."""
     rng, recent = random.Random(0), []
 
     def post(number):
         text, draw, repost = tweets[number % len(tweets)], rng.random(), False
         if draw < 0.02 or not recent:
-            recent.append(text := f"{text} Norvik {number}")
+            recent.append(text := f"{tweets[len(recent) % distinct]} Norvik")
         elif repost := draw < 0.2:
             text = rng.choice(recent[-500:])
         return row(number, text, DAYS * 86400 / count) | {"repost": repost}
@@ -66,13 +68,15 @@ def hot_target(deployment, tweets, count):
     )
 
 
-def main(data, posts=1_000_000, mentions=1_000_000):
+def main(data, posts=1_000_000, mentions=1_000_000, distinct=None):
     tweets = distinct_tweets(Path(data))
     with rig() as servers:
-        for measure, count in ((million, int(posts)), (hot_target, int(mentions))):
-            if count:
-                with servers.deployment() as deployment:
-                    measure(deployment, tweets, count)
+        if int(posts):
+            with servers.deployment() as deployment:
+                million(deployment, tweets, int(posts), int(distinct or len(tweets)))
+        if int(mentions):
+            with servers.deployment() as deployment:
+                hot_target(deployment, tweets, int(mentions))
 
 
 if __name__ == "__main__":

@@ -76,8 +76,8 @@ class Deployment(ExitStack):
         assign_all(self._consumer, topics.enriched, topics.aggregates, topics.alerts, topics.rejected)
         self._records = defaultdict(list)
 
-    def worker(self, wait=True, **options):
-        worker = Worker(self.config, self.folder, **options)
+    def worker(self, wait=True):
+        worker = Worker(self.config, self.folder)
         worker.start(wait=False)
         self.callback(worker.kill)
         if wait:

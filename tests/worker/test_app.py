@@ -22,8 +22,8 @@ pytestmark = pytest.mark.services
 class Bench:
     """One input partition holding the numbers from 0, and apps that read it."""
 
-    def __init__(self, bootstrap, folder):
-        self.settings, self._folder = KafkaSettings(**kafka_config(bootstrap, partitions=1)), folder
+    def __init__(self, bootstrap):
+        self.settings = KafkaSettings(**kafka_config(bootstrap, partitions=1))
         self.topics, self.sent, self.seen = Topics(self.settings), 0, []
         ensure_topics(self.settings)
 
@@ -46,7 +46,7 @@ class Bench:
 
     @asynccontextmanager
     async def app(self, handle):
-        app = App(self.settings, self._folder)
+        app = App(self.settings)
         app.raw_table(self.topics.changelog)
         app.batch_agent(handle, [self.topics.tweets], concurrency=2)
         async with app.running():
@@ -65,8 +65,8 @@ def rebalance(app):
 
 
 @pytest.fixture
-def bench(bootstrap, tmp_path):
-    return Bench(bootstrap, tmp_path)
+def bench(bootstrap):
+    return Bench(bootstrap)
 
 
 def test_a_failed_batch_ends_the_app_and_nothing_after_it_is_committed(bench):
@@ -157,9 +157,9 @@ def test_a_stuck_agent_holds_bounded_records_and_resumes_at_once(bench):
     asyncio.run(scenario())
 
 
-def test_an_overtaken_recovery_does_not_pass_for_the_new_one(tmp_path):
+def test_an_overtaken_recovery_does_not_pass_for_the_new_one():
     async def scenario():
-        app = App(KafkaSettings(), tmp_path)
+        app = App(KafkaSettings())
         app.tenure = Tenure(set(), 1, None)
         app.tables.recovery.signal_recovery_start.set()
         app.on_rebalance_end()

@@ -59,9 +59,9 @@ def test_a_worker_refuses_a_triton_with_other_weights(deploy, tmp_path):
     assert f"serves weights {version}, not 0123456789ab" in refused.log.read_text()
 
 
-def test_a_worker_waits_for_a_missing_broker_and_still_stops(tmp_path):
+def test_a_worker_waits_for_a_missing_broker_and_still_stops(tmp_path, triton):
     nowhere = f"127.0.0.1:{free_port()}"
-    worker = Worker({"kafka": {"bootstrap": nowhere}, "triton": {"url": nowhere}}, tmp_path)
+    worker = Worker({"kafka": {"bootstrap": nowhere}, "triton": {"url": triton.url}}, tmp_path)
     worker.start(wait=False)
     try:
         wait_until(lambda: samples(worker, "stancewatch_retries_total").get(("kafka",)), "a retry")

@@ -1,19 +1,25 @@
 """What goes on the wire, into the log, and in the configuration."""
 
+import asyncio
 import json
 import logging
 
 import pytest
+from aiohttp import ClientSession
 
 from stream_app.config import load_settings
+from stream_app.config.delivery import MetricsSettings
 from stream_app.config.kafka import KafkaSettings
 from stream_app.errors import StancewatchError, UsageError
 from stream_app.kafka.clients import connection_options
 from stream_app.kafka.topics import Topics
 from stream_app.kafka.wire import HEADERS, check_format, post_key, rejected_record, split_post_key
+from stream_app.metrics import Metrics
 from stream_app.records import Rejected
+from stream_app.worker.health import Health
 from stream_app.worker.logs import JsonFormatter, Repeats
 from stream_app.worker.parcels import owner_of, pack, unpack
+from tests.services.process import free_port
 from tests.worker.test_recovery import mention
 
 SETTINGS = KafkaSettings(partitions=3)
@@ -86,3 +92,17 @@ def test_bad_settings_name_their_key(tmp_path, block, message):
     (tmp_path / "config.yaml").write_text(block)
     with pytest.raises(UsageError, match=message):
         connection_options(load_settings(tmp_path / "config.yaml").kafka)
+
+
+def test_a_second_worker_takes_the_next_port_unless_one_was_asked_for():
+    async def serve_twice(settings):
+        health = Health(Metrics(load_settings()))
+        async with health.served(settings), health.served(settings), ClientSession() as session:
+            return (await session.get(f"http://127.0.0.1:{settings.port + 1}/ready")).status
+
+    class Default(MetricsSettings):
+        port: int = free_port()
+
+    assert asyncio.run(serve_twice(Default())) == 503
+    with pytest.raises(StancewatchError, match="cannot serve metrics"):
+        asyncio.run(serve_twice(MetricsSettings(port=free_port())))
