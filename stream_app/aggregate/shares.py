@@ -21,6 +21,7 @@ _PRIOR_COVARIANCE = np.diag([NET_VARIANCE, 0.06])
 _COORDINATES = np.array([[1, 1], [-1, 1], [0, 0]])  # of each class
 _CLASS_SHARES = np.array([[0.5, -0.5, 0], [0.5, 0.5, -1]])  # change with each coordinate
 _SCORE_VARIANCE = 0.25  # of a post's net within its true class
+_DRIFT = 0.02  # assumed bias that labels cannot remove: later posts are not quite like the labelled ones
 _MIN_DOUBT_RATIO = 0.3  # a model that is sure can still be wrong
 _Z = 1.96
 
@@ -53,7 +54,7 @@ class Correction:
             trust = labels / (labels + _SCORE_VARIANCE / bias_variance / 3)
             confusion += trust[:, None] * (own_rates["confusion"] - confusion)
             self._own = float(trust[:2].mean())
-            bias_variance *= 1 - self._own
+            bias_variance = bias_variance * (1 - self._own) + _DRIFT**2
 
         seen = confusion @ _COORDINATES  # [true class, predicted coordinate]
         response = (_CLASS_SHARES @ seen).T  # [predicted coordinate, true coordinate]

@@ -63,7 +63,7 @@ def test_with_many_labels_of_its_own_it_is_quapys_adjusted_count():
         PACC.getPteCondEstim(range(3), labels, labelled), window.mean(axis=0), "inversion", "exact-raise"
     )
     own = fit_error_rates(labelled, labels, ["a"] * len(labels))
-    assert estimate(Correction(RATES, own), window)[:3] == pytest.approx(reference, abs=0.003)
+    assert estimate(Correction(RATES, own), window)[:3] == pytest.approx(reference, abs=0.01)
 
 
 def test_labels_narrow_the_interval():
@@ -77,7 +77,7 @@ def test_labels_narrow_the_interval():
 
 @pytest.mark.parametrize("shares", [(0.7, 0.1, 0.2), (0.1, 0.85, 0.05), (0.02, 0.03, 0.95)])
 def test_a_model_much_better_than_its_rates_is_not_overcorrected(shares):
-    plain, _ = predictions(np.random.default_rng(5), shares, 5000, confusion=0.03 + 0.91 * np.eye(3))
+    plain, _ = predictions(np.random.default_rng(5), shares, 5000, confusion=0.02 + 0.94 * np.eye(3))
     assert estimate(Correction(RATES), plain)[:3] == pytest.approx(shares, abs=0.06)
 
 

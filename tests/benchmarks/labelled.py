@@ -1,4 +1,4 @@
-"""Real labelled posts about targets that a model was not trained on, as mentions."""
+"""Real labelled posts, scored by a model, as mentions."""
 
 from collections import defaultdict
 
@@ -16,15 +16,15 @@ HELD_OUT = ("Atheism", "Feminist Movement", "Bernie Sanders", "深圳禁摩限�
 MOST_PER_TARGET = 900
 
 
-def unseen_targets(data, splits):
-    """Rows of text, language, target and class: the held-out targets, and NLPCC task B, which is only a test set."""
+def stance_rows(data, splits, *, unseen):
+    """Rows of text, language, target and class. NLPCC task B is unseen by every model, and only a test set."""
     return [
         (example.text, example.lang, target.name, int(np.argmax(target.stance.shares)))
         for name in ("semeval2016_a", "pstance", "nlpcc_a", "nlpcc_b")
         for split in splits
         for example in BENCHMARKS[name](data, split)
         for target in example.targets
-        if target.name in HELD_OUT or name == "nlpcc_b"
+        if (target.name in HELD_OUT or name == "nlpcc_b") == unseen
     ]
 
 

@@ -1,9 +1,9 @@
-"""Shares and alerts on real labelled posts about targets that the model was not trained on.
+"""Shares and alerts on the test splits of real labelled posts.
 
-python -m tests.benchmarks.real_posts DATA_FOLDER MODEL CACHE_FOLDER
+python -m tests.benchmarks.real_posts DATA_FOLDER HOLDOUT_MODEL CACHE_FOLDER
 
-MODEL must have been trained without `labelled.HELD_OUT`. Shares are measured on test splits, and a target's error
-rates are fitted on the other splits of the other targets.
+HOLDOUT_MODEL must have been trained without `labelled.HELD_OUT`. An unseen target's error rates are fitted on the other
+splits of the other unseen targets. Targets seen in training are scored by the shipped model.
 """
 
 import sys
@@ -17,7 +17,7 @@ from stream_app.aggregate.error_rates import fit_error_rates
 from stream_app.aggregate.mention import digest
 from stream_app.aggregate.shares import Correction, moments
 from stream_app.enrich import Model
-from tests.benchmarks.labelled import scored, unseen_targets
+from tests.benchmarks.labelled import scored, stance_rows
 from tests.monitor.streams import T0, epoch, monitor, run
 
 SIGNS = np.array([1, -1, 0])
@@ -89,6 +89,8 @@ def replayed(mentions, name, start=0.0, gap=GAP, **fields):
 def alerts(posts, rates_of):
     rng = np.random.default_rng(0)
     for target, (mentions, labels) in posts.items():
+        if np.bincount(labels)[:2].min() < 30:  # too few to draw a stream from
+            continue
         model, counts = SimpleNamespace(error_rates=rates_of(target)), Counter()
 
         def raised(stream, model=model):
@@ -112,8 +114,13 @@ def alerts(posts, rates_of):
 
 if __name__ == "__main__":
     data, folder, cache = map(Path, sys.argv[1:])
-    holdout = Model.load(folder)
-    dev_posts = scored(unseen_targets(data, ["dev", "train"]), holdout, cache / "dev.json")
-    test_posts = scored(unseen_targets(data, ["test"]), holdout, cache / "test.json")
+    holdout, shipped = Model.load(folder), Model.load()
+    dev_posts = scored(stance_rows(data, ["dev", "train"], unseen=True), holdout, cache / f"dev-{holdout.version}.json")
+    test_posts = scored(stance_rows(data, ["test"], unseen=True), holdout, cache / f"test-{holdout.version}.json")
+    seen_posts = scored(stance_rows(data, ["test"], unseen=False), shipped, cache / f"seen-{shipped.version}.json")
+    print("Shares on unseen targets")
     shares(dev_posts, test_posts)
+    print("Alerts on unseen targets")
     alerts(test_posts, lambda target: holdout.error_rates | {"stance": rates_without(target, dev_posts)})
+    print("Alerts on targets seen in training")
+    alerts(seen_posts, lambda _: shipped.error_rates)
