@@ -91,7 +91,15 @@ def _categories(posts: Sequence[Post], model: Model, taken: Iterable[str]) -> di
     categories: dict[str, list[str]] = {}
     for lang in LANGUAGES:
         documents, candidates = read_terms([post for post in posts if post.lang == lang], enricher, backend)
-        groups = wesm(documents, candidates - used)
+        groups = _groups(documents, candidates - used)
         categories |= {terms[0]: terms for terms in groups}
         used.update(term for terms in groups for term in terms)
     return categories
+
+
+def _groups(documents: list[list[str]], candidates: set[str]) -> list[list[str]]:
+    """A plural is grouped as its singular, and listed after it."""
+    singular = {f"{term}s": term for term in candidates if f"{term}s" in candidates and not term.endswith("s")}
+    groups = wesm([[singular.get(term, term) for term in document] for document in documents], candidates)
+    plural = {term: [form] for form, term in singular.items()}
+    return [[form for term in group for form in (term, *plural.get(term, ()))] for group in groups]

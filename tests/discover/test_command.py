@@ -6,7 +6,7 @@ import pytest
 from stream_app.cli import main
 from stream_app.config import load_settings
 
-BAGGAGE = ["bag", "suitcase", "luggage", "carousel", "tag"]
+BAGGAGE = ["bag", "suitcase", "luggage", "carousel", "bags"]
 MEALS = ["meal", "coffee", "sandwich", "snack", "drink"]
 
 
@@ -34,7 +34,7 @@ def test_the_output_is_a_configuration_that_groups_related_nouns(discover):
     assert status == 0
     assert any("customer service" in target.name for target in found.targets)
     groups = [set(terms) for terms in found.categories.values()]
-    assert any(group >= {"bag", "suitcase"} and group.isdisjoint(MEALS) for group in groups)
+    assert any(group >= {"bag", "bags", "suitcase"} and group.isdisjoint(MEALS) for group in groups)
 
 
 def test_a_target_keeps_its_settings_and_gains_only_terms_of_its_own(discover, tmp_path):
