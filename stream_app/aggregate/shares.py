@@ -54,7 +54,7 @@ class Correction:
             trust = labels / (labels + _SCORE_VARIANCE / bias_variance / 3)
             confusion += trust[:, None] * (own_rates["confusion"] - confusion)
             self._own = float(trust[:2].mean())
-            bias_variance = bias_variance * (1 - self._own) + _DRIFT**2
+            bias_variance += self._own * (_DRIFT**2 - bias_variance)
 
         seen = confusion @ _COORDINATES  # [true class, predicted coordinate]
         response = (_CLASS_SHARES @ seen).T  # [predicted coordinate, true coordinate]

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from stream_app.aggregate.mention import HEADS
-from stream_app.aggregate.record import Aggregate, AspectSummary, Part, SentimentShares, rfc3339
+from stream_app.aggregate.record import Aggregate, AspectSummary, Part, SentimentShares, StanceShares, rfc3339
 from stream_app.aggregate.rows import UNSUPPORTED, Names, run_starts
-from stream_app.aggregate.shares import Correction, moments
-from stream_app.aggregate.voices import Voices
+from stream_app.aggregate.shares import Correction
+from stream_app.aggregate.voices import Spans, Voices
 from stream_app.config.monitoring import seconds, step_seconds
 
 TOP_ASPECTS = 10
@@ -28,17 +28,13 @@ class Summariser:
         """The records of the windows that end before the buckets `ends`, which ascend."""
         step, length = step_seconds(window), seconds(window)
         first, last = np.searchsorted(rows["bucket"], [ends - length // step, ends])
-        rows, first, last = rows[first[0] : last[-1]], first - first[0], last - first[0]
-        voices = Voices(rows, first, last)
+        spans = Spans(rows[first[0] : last[-1]], first - first[0], last - first[0])
+        voices = Voices(spans)
+        heard = voices.sums[0][:, 0]
+        shares = [_rounded(head.estimate(sums)) for head, sums in zip(self._corrections, voices.sums, strict=True)]
+        vad = voices.totals(voices.vad - _NEUTRAL_VAD) / np.maximum(heard, 1)[:, None] + _NEUTRAL_VAD
 
-        scores = voices.rows["scores"].astype(float)
-        features = [moments(scores[:, 2 * head : 2 * head + 2]) for head in range(len(HEADS))]
-        sums = [voices.totals(columns) for columns in features]
-        heard = sums[0][:, 0]
-        shares = [_rounded(c.estimate(s)) for c, s in zip(self._corrections, sums, strict=True)]
-        vad = voices.totals(scores[:, 6:] - _NEUTRAL_VAD) / np.maximum(heard, 1)[:, None] + _NEUTRAL_VAD
-
-        unsupported, supported = _count_posts(rows, rows["text"] != UNSUPPORTED, 2, first, last).T
+        unsupported, supported = spans.posts(spans.rows["text"] != UNSUPPORTED, 2).T
         voice_counts = np.minimum(np.rint(heard * voices.scale).astype(int), supported)
         columns = zip(
             rfc3339(ends * step - length),
@@ -48,7 +44,8 @@ class Summariser:
             *shares,
             _rounded(vad),
             self._aspects(voices, supported),
-            *(self._split(field, rows, first, last, voices, features, sums) for field in ("source", "lang")),
+            self._split("source", spans, voices),
+            self._split("lang", spans, voices),
             strict=True,
         )
         return [
@@ -62,14 +59,7 @@ class Summariser:
                 "enough": counts[1] >= self._min_voices,
                 "unsupported": counts[2],
                 "amplification": amplification,
-                "stance": {
-                    "favor": s[0],
-                    "against": s[1],
-                    "none": s[2],
-                    "net": s[3],
-                    "net_low": s[4],
-                    "net_high": s[5],
-                },
+                "stance": _stance(s),
                 "sentiment": _sentiment(toward),
                 "post_sentiment": _sentiment(overall),
                 "vad": {"valence": feel[0], "arousal": feel[1], "dominance": feel[2]},
@@ -80,25 +70,17 @@ class Summariser:
             for start, end, counts, amplification, s, toward, overall, feel, aspects, platforms, languages in columns
         ]
 
-    def _split(
-        self,
-        field: str,
-        rows: np.ndarray,
-        first: np.ndarray,
-        last: np.ndarray,
-        voices: Voices,
-        features: list[np.ndarray],
-        sums: list[np.ndarray],
-    ) -> list[dict[str, Part]]:
-        codes = np.unique(rows[field])
-        posts = _count_posts(rows, np.searchsorted(codes, rows[field]), len(codes), first, last)
+    def _split(self, field: str, spans: Spans, voices: Voices) -> list[dict[str, Part]]:
+        codes = np.unique(spans.rows[field])
+        posts = spans.posts(np.searchsorted(codes, spans.rows[field]), len(codes))
         window, part = np.nonzero(posts)
+        sums = voices.sums
         if len(codes) > 1:
             voice_part = np.searchsorted(codes, voices.rows[field])
-            sums = [voices.totals(columns, voice_part, len(codes)) for columns in features[:2]]
+            sums = [voices.totals(columns, voice_part, len(codes)) for columns in voices.moments[:2]]
         stance, sentiment = (head[window * len(codes) + part] for head in sums[:2])
         heard = np.minimum(np.rint(stance[:, 0] * voices.scale[window]).astype(int), posts[window, part])
-        split: list[dict[str, Part]] = [{} for _ in first]
+        split: list[dict[str, Part]] = [{} for _ in range(voices.windows)]
         for w, code, count, voice_count, stance_net, sentiment_net in zip(
             window.tolist(),
             codes[part].tolist(),
@@ -140,13 +122,8 @@ class Summariser:
         return [summaries[start:stop] for start, stop in pairwise(bounds)]
 
 
-def _count_posts(rows: np.ndarray, part: np.ndarray, parts: int, first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    """Exact posts as [window, part]."""
-    edges = np.union1d(first, last)
-    edge_after = np.repeat(np.arange(1, len(edges)), np.diff(edges))
-    counts = np.bincount(edge_after * parts + part, rows["posts"], len(edges) * parts).astype(int)
-    before_edge = counts.reshape(len(edges), parts).cumsum(axis=0)
-    return before_edge[np.searchsorted(edges, last)] - before_edge[np.searchsorted(edges, first)]
+def _stance(s: list[float]) -> StanceShares:
+    return {"favor": s[0], "against": s[1], "none": s[2], "net": s[3], "net_low": s[4], "net_high": s[5]}
 
 
 def _sentiment(s: list[float]) -> SentimentShares:
