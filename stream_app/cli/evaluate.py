@@ -37,7 +37,8 @@ def run(args: argparse.Namespace) -> None:
     benchmarks = {
         name: gold for name, gold in getattr(pool, args.split).items() if args.only is None or name in args.only
     }
-    print(f"Model {model.version}, {args.split} splits. None of {len(pool.train):,} training texts is held out.\n")
+    print(f"The training pool of {len(pool.train):,} texts holds no dev or test text.")
+    print(f"Model {model.version} on the {args.split} splits:\n")
     print(_ROW.format("benchmark", "metric", "score", "reach", "").rstrip())
     scores: dict[str, Scores] = {}
     for name, result in evaluate(benchmarks, pool.train, served(model)):
