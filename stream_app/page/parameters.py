@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
 
 from stream_app.config.monitoring import Duration
+from stream_app.detect.record import Kind
 from stream_app.store.labels import Origin, Queue
 from stream_app.store.period import ALL_TIME, Period
 
@@ -59,6 +60,8 @@ class Aggregates(Windowed):
 
 class Alerts(During):
     target: str | None = None
+    kind: Kind | None = None
+    direction: Literal["up", "down"] | None = None
     limit: Limit = 100
 
 

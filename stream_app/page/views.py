@@ -66,7 +66,8 @@ class Views:
         }
 
     def alerts(self, asked: parameters.Alerts) -> Json:
-        return {"alerts": results.alerts(self._db, asked.target, asked.period(), asked.limit)}
+        only = asked.model_dump(include={"kind", "direction"})
+        return {"alerts": results.alerts(self._db, asked.target, asked.period(), asked.limit, **only)}
 
     def alert(self, asked: parameters.OneAlert) -> Any:
         return results.alert(self._db, asked.id)

@@ -92,13 +92,23 @@ def aggregates(db: sqlite3.Connection, target: str | None, window: str | None, p
 
 
 def alerts(
-    db: sqlite3.Connection, target: str | None, period: Period, limit: int, *, examples: bool = True
+    db: sqlite3.Connection,
+    target: str | None,
+    period: Period,
+    limit: int,
+    *,
+    kind: str | None = None,
+    direction: str | None = None,
+    examples: bool = True,
 ) -> list[Alert]:
     """The alerts that touch the period, the newest first."""
     rows = db.execute(
         "SELECT id, record FROM alerts WHERE detected >= :since AND started < :until"
-        f" {'' if target is None else 'AND target = :target'} ORDER BY detected DESC LIMIT :limit",
-        {**period._asdict(), "target": target, "limit": limit},
+        f" {'' if target is None else 'AND target = :target'}"  # left out if not needed, so that its index is used
+        " AND (:kind IS NULL OR json_extract(record, '$.kind') = :kind)"
+        " AND (:direction IS NULL OR json_extract(record, '$.direction') = :direction)"
+        " ORDER BY detected DESC LIMIT :limit",
+        {**period._asdict(), "target": target, "kind": kind, "direction": direction, "limit": limit},
     )
     return [_with_examples(db, *row) if examples else orjson.loads(row[1]) for row in rows.fetchall()]
 

@@ -11,9 +11,8 @@ from itertools import islice
 from typing import Any
 
 from stream_app.aggregate.aspects import Categories, aspect_term
-from stream_app.detect.phrases import phrases
+from stream_app.detect.phrases import OwnNames, phrases
 from stream_app.enriched import SENTIMENTS, EnrichedPost
-from stream_app.scripts import HAN
 from stream_app.store import posts
 from stream_app.store.index import aspect_expression
 from stream_app.store.period import ALL_TIME, Period
@@ -35,9 +34,9 @@ def aspects(
     """The aspects that most distinct texts name, with how many of those are of each sentiment."""
     drawn, grouping = posts.sample(db, target, period, _SAMPLE), Categories(categories)
     named = Counter(grouping.name(aspect_term(aspect["term"])) for post in drawn for aspect in post["aspects"])
-    own = _own_words(target, drawn)
+    own = OwnNames([target, *matched_terms(target, drawn)])
     found = []
-    for name in islice((name for name, _ in named.most_common() if not _names_target(name, own)), _ASPECTS):
+    for name in islice((name for name, _ in named.most_common() if name not in own), _ASPECTS):
         expressions = {label: aspect_expression(target, name, categories.get(name), label) for label in SENTIMENTS}
         counts = {label: posts.count(db, expression, period) for label, expression in expressions.items()}
         if texts := sum(counts.values()):
@@ -62,7 +61,7 @@ def rising(db: sqlite3.Connection, target: str, period: Period) -> tuple[int, li
         return since, []
     later = posts.sample(db, target, Period(since, period.until), _SAMPLE)
     before, after = _phrase_counts(earlier), _phrase_counts(later)
-    own = _own_words(target, later)
+    own = OwnNames([target, *matched_terms(target, later)])
     scores = {
         phrase: _rise(before[phrase], len(earlier), texts, len(later))
         for phrase, texts in after.items()
@@ -72,7 +71,7 @@ def rising(db: sqlite3.Connection, target: str, period: Period) -> tuple[int, li
     for phrase in sorted(scores, key=lambda phrase: (-scores[phrase], -len(phrase), phrase)):
         if scores[phrase] < _MIN_RISE_Z or len(chosen) == _PHRASES:
             break
-        if not _names_target(phrase, own) and not any(phrase in other or other in phrase for other in chosen):
+        if phrase not in own and not any(phrase in other or other in phrase for other in chosen):
             chosen.append(phrase)
     return since, [
         {"name": name, "before": round(before[name] / len(earlier), 3), "after": round(after[name] / len(later), 3)}
@@ -103,17 +102,6 @@ def amplified(db: sqlite3.Connection, target: str, period: Period) -> list[dict[
 def matched_terms(target: str, drawn: Iterable[EnrichedPost]) -> set[str]:
     scores = (score for post in drawn for score in post["targets"] if score["target"] == target)
     return {term for score in scores for term in score["matched"]}
-
-
-def _own_words(target: str, drawn: Iterable[EnrichedPost]) -> set[str]:
-    names = {aspect_term(name) for name in (target, *matched_terms(target, drawn))}
-    return {word for name in names for word in (name, name.lstrip("@#"), *phrases(name))}
-
-
-def _names_target(term: str, own: set[str]) -> bool:
-    if HAN.search(term):  # an unknown Chinese name is cut into pieces
-        return any(term in word or word in term for word in own)
-    return not own.isdisjoint((term, *term.split()))
 
 
 def _phrase_counts(drawn: Iterable[EnrichedPost]) -> Counter[str]:

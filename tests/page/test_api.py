@@ -36,6 +36,14 @@ def test_an_alert_leads_to_the_posts_of_its_driver(client):
     assert client.get("posts", target="Apple", aspect=aspect, since=alert["started_at"])["total"] >= 390
 
 
+def test_alerts_are_filtered_by_kind_and_direction(client):
+    assert [each["kind"] for each in client.get("alerts", target="Apple", kind="stance_shift")["alerts"]] == [
+        "stance_shift"
+    ]
+    assert client.get("alerts", direction="down")["alerts"]
+    assert client.get("alerts", direction="up")["alerts"] == []
+
+
 def test_paging_gives_each_post_once(client):
     page = client.get("posts", target="梨", limit=25)
     seen = page["posts"]

@@ -86,7 +86,7 @@ function waiting() {
   return emptyState(
     t("waiting.title"),
     t("waiting.hint"),
-    h("code", "stancewatch run posts.csv --target NAME --out out --serve"),
+    h("code", "stancewatch run posts.csv --target NAME --out DIR --serve"),
   );
 }
 

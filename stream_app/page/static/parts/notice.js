@@ -1,6 +1,7 @@
 // A strip at the foot of the window for a failure that should not replace the view.
 
 import { t } from "../i18n.js";
+import { reason } from "./states.js";
 
 const strip = document.getElementById("notice");
 let owner;
@@ -20,7 +21,7 @@ export async function attempt(request) {
     showNotice(null, "action");
     return result;
   } catch (error) {
-    showNotice(t("error.action", { reason: error.status === 0 ? t("error.offline") : error.message }), "action");
+    showNotice(t("error.action", { reason: reason(error) }), "action");
   }
 }
 

@@ -15,11 +15,16 @@ export function emptyState(title, hint, ...actions) {
   return h("div.state", h("h2", title), h("p.muted", hint), actions);
 }
 
+export function reason(error) {
+  const known = { 0: "error.offline", 404: "error.missing.hint" }[error.status];
+  return known ? t(known) : error.message;
+}
+
 export function errorState(error, retry) {
   if (error.status === undefined) console.error(error);
   return emptyState(
     t(error.status === 404 ? "error.missing" : "error.title"),
-    error.status === 0 ? t("error.offline") : error.message,
+    reason(error),
     h("div.controls", h("button", { onclick: retry }, t("retry")), h("a.button", { href: "#/" }, t("error.home"))),
   );
 }

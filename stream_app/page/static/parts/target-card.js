@@ -46,7 +46,8 @@ export function alertsOf(line, measure) {
 export function standing({ points }, measure) {
   const sure = points.filter((point) => point.enough);
   if (!sure.length) {
-    const voices = t("voices.count", { count: number(points.at(-1)?.voices ?? 0) });
+    const count = points.at(-1)?.voices ?? 0;
+    const voices = [t("voices.count", { count: number(count) }), count && ` · ${interval(points.at(-1)[measure])}`];
     return h("div.standing", h("div.figure", h("b.level", "–"), h("span.muted", t("too_few"), h("br"), voices)));
   }
   const last = sure.at(-1);

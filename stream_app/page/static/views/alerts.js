@@ -11,15 +11,21 @@ import { emptyState } from "../parts/states.js";
 import { amend, period } from "../route.js";
 
 const LIMIT = 200;
+const KINDS = ["stance_shift", "sentiment_shift", "volume_spike", "amplification"];
 
 export async function alertsView(params, status) {
-  const { alerts } = await get("alerts", { target: params.target, limit: LIMIT, ...period(params, status) });
-  const targets = [["", t("targets.all")], ...targetOptions(status)];
+  const { target, kind, direction } = params;
+  const { alerts } = await get("alerts", { target, kind, direction, limit: LIMIT, ...period(params, status) });
+  const filter = (name, all, options) =>
+    dropdown(t(name), [["", t(all)], ...options], params[name] ?? "", (value) => amend({ [name]: value }));
+  const named = (name, values) => values.map((value) => [value, t(`${name}.${value}`)]);
   return [
     heading(
       t("tab.alerts"),
       t(alerts.length === LIMIT ? "alerts.newest" : "alerts.count", { count: String(alerts.length) }),
-      dropdown(t("target"), targets, params.target ?? "", (target) => amend({ target })),
+      filter("target", "targets.all", targetOptions(status)),
+      filter("kind", "kind.any", named("kind", KINDS)),
+      filter("direction", "direction.any", named("direction", ["down", "up"])),
       rangePicker(params, status),
     ),
     alerts.length ? h("section.panel", alertRows(alerts)) : emptyState(t("alerts.none"), t("alerts.none.hint")),

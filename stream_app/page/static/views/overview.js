@@ -9,12 +9,12 @@ import { measureSwitch, searchBox } from "../parts/controls.js";
 import { describeFrame, heading, panel } from "../parts/layout.js";
 import { chartActions, exportMenu, rangePicker, windowPicker } from "../parts/scope.js";
 import { emptyState } from "../parts/states.js";
-import { targetCards } from "../parts/target-card.js";
+import { alertsOf, targetCards } from "../parts/target-card.js";
 import { amend, during, link, period } from "../route.js";
 import { alertRows } from "./alerts.js";
 
 const PAGE = 12; // as the API sends them
-const HEADLINES = 3;
+const HEADLINES = 4;
 
 export async function overviewView(params, status) {
   const time = period(params, status);
@@ -34,7 +34,7 @@ export async function overviewView(params, status) {
       rangePicker(params, status),
       windowPicker(params, status),
     ),
-    alerts.length && headlines(alerts),
+    alerts.length && headlines(alerts, measure),
     overview.total
       ? targetCards(overview.targets, overview, measure, links)
       : emptyState(t("overview.none"), t("overview.none.hint")),
@@ -51,10 +51,12 @@ function aspectAddress({ target, points }, aspect) {
   return link("posts", { target, aspect, ...during(points.at(-1).start, points.at(-1).end) });
 }
 
-/** The largest shifts first, and one alert of each target before any has a second. */
-function headlines(alerts) {
+/** This measure's alerts, falls first and then by size, with one of each target before any has a second. */
+function headlines(alerts, measure) {
+  const fitting = alertsOf({ alerts }, measure).alerts;
+  const fell = (alert) => alert.direction === "down";
   const size = (alert) => (isShift(alert) ? Math.abs(alert.after - alert.before) : 0);
-  const ranked = alerts.toSorted((a, b) => size(b) - size(a));
+  const ranked = (fitting.length ? fitting : alerts).toSorted((a, b) => fell(b) - fell(a) || size(b) - size(a));
   const leads = ranked.filter((alert) => alert === ranked.find((other) => other.target === alert.target));
   const chosen = [...new Set([...leads, ...ranked])].slice(0, HEADLINES);
   return panel(t("overview.changed"), h("a", { href: link("alerts") }, t("overview.all_alerts")), alertRows(chosen));
