@@ -1,7 +1,7 @@
 """Faust, arranged so that it loses nothing. Everything that leans on its internals is here.
 
-Faust's own way from the consumer to an agent acknowledges failed batches, skips records in a rebalance and costs more
-per record than parsing and matching together. So Faust keeps the group, the agents and the recovery of the table, and:
+Faust's own way from the consumer to an agent acknowledges failed batches, skips records in a rebalance, and starts
+several tasks for each record. So Faust keeps the group, the agents and the recovery of the table, and:
 
 1. Fetched records go straight to an `Inbox`. A full inbox stops the fetching of its topics.
 2. After each rebalance, fetching starts once the table has recovered, and from the committed offsets.

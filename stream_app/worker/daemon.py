@@ -57,9 +57,7 @@ class Daemon:
         log.info("stopped")
 
     async def _work(self, closing: AsyncExitStack) -> None:
-        await self._scorer.wait_for_triton(
-            refuse_other_weights=True
-        )  # before taking partitions from those who can work
+        await self._scorer.wait_for_triton(refuse_other_weights=True)  # before taking other workers' partitions
         inputs = await self._wait_for_kafka()
         await self._broker.start()
         app = App(self._settings.kafka)

@@ -35,6 +35,7 @@ class Broker(Process):
             "group.min.session.timeout.ms": 1000,
             "broker.session.timeout.ms": 3000,
             "broker.heartbeat.interval.ms": 500,
+            "log.cleaner.backoff.ms": 2000,
             "log.cleaner.dedupe.buffer.size": 8_000_000,
             "log.index.size.max.bytes": 1_000_000,
         }

@@ -1,6 +1,7 @@
 """Topics of a test's own on running servers, with the commands that feed them and a reader of what comes out."""
 
 import json
+import shutil
 import subprocess
 import sys
 from collections import defaultdict
@@ -10,6 +11,7 @@ from datetime import datetime
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
+from model_repo import SHIPPED
 from stream_app.config import load_settings
 from stream_app.demo import TARGETS
 from stream_app.kafka.outputs import assign_all, open_consumer
@@ -33,6 +35,13 @@ def stancewatch(*arguments, check=True, **options):
 def write_rows(path, rows):
     path.write_text("".join(json.dumps(row, default=datetime.isoformat) + "\n" for row in rows))
     return path
+
+
+def other_weights(folder, version):
+    """The shipped model under another version."""
+    card = shutil.copytree(SHIPPED, folder) / "model.json"
+    card.write_text(json.dumps(json.loads(card.read_text()) | {"version": version}))
+    return folder
 
 
 def latest(aggregates):

@@ -27,12 +27,12 @@ class Bench:
         self.topics, self.sent, self.seen = Topics(self.settings), 0, []
         ensure_topics(self.settings)
 
-    async def send(self, count):
+    async def send(self, count, topic=None):
         broker = Broker(self.settings)
         await broker.start()
-        await broker.publish(Record(self.topics.tweets, None, b"%d" % n) for n in range(self.sent, self.sent + count))
+        await broker.publish(Record(topic or self.topics.tweets, b"%d" % n, b"%d" % n) for n in range(count))
         await broker.stop()
-        self.sent += count
+        self.sent = count
 
     async def handle(self, batch):
         await batch.turn.wait()
@@ -47,7 +47,7 @@ class Bench:
     @asynccontextmanager
     async def app(self, handle):
         app = App(self.settings)
-        app.raw_table(self.topics.changelog)
+        self.table = app.raw_table(self.topics.changelog)
         app.batch_agent(handle, [self.topics.tweets], concurrency=2)
         async with app.running():
             yield app
@@ -131,6 +131,21 @@ def test_a_fetch_that_is_dropped_before_the_first_commit_is_read_again(bench, mo
         assert bench.seen == list(range(10))
 
     monkeypatch.setattr(driver.Consumer, "perform_seek", seek_after_a_stray_fetch)
+    asyncio.run(scenario())
+
+
+def test_no_batch_comes_before_the_table_has_recovered(bench):
+    rows_at_each_batch = []
+
+    async def handle(_):
+        rows_at_each_batch.append(len(bench.table))
+
+    async def scenario():
+        await bench.send(3000, bench.topics.changelog)
+        async with bench.app(handle):
+            await until(lambda: rows_at_each_batch)
+        assert rows_at_each_batch[0] == 3000
+
     asyncio.run(scenario())
 
 

@@ -1,11 +1,8 @@
 """Security, and what the commands say when a server is missing or wrong."""
 
-import shutil
-
 import pytest
 from kafka import KafkaAdminClient
 
-from model_repo import SHIPPED
 from stream_app.config.kafka import KafkaSettings
 from stream_app.enrich import Model
 from stream_app.errors import StancewatchError
@@ -17,7 +14,7 @@ from tests.services.kafka import PASSWORD, USERNAME, Broker, kafka_config
 from tests.services.process import free_port, http_get, wait_until
 from tests.services.triton import Triton
 from tests.services.worker import Worker
-from tests.worker.deployment import Deployment, samples, stancewatch, write_rows
+from tests.worker.deployment import Deployment, other_weights, samples, stancewatch, write_rows
 
 pytestmark = pytest.mark.services
 
@@ -51,9 +48,7 @@ def test_sasl_over_tls_to_kafka_and_tls_to_triton(tmp_path, rows, monkeypatch):
 
 
 def test_a_worker_refuses_a_triton_with_other_weights(deploy, tmp_path):
-    other = shutil.copytree(SHIPPED, tmp_path / "other", copy_function=shutil.copy)
-    version = Model.load().weights_version
-    (other / "model.json").write_text((other / "model.json").read_text().replace(version, "0123456789ab"))
+    other, version = other_weights(tmp_path / "other", "0123456789ab"), Model.load().weights_version
     refused = deploy(model=str(other)).worker(wait=False)
     assert refused.process.wait(60) == 1
     assert f"serves weights {version}, not 0123456789ab" in refused.log.read_text()

@@ -8,13 +8,16 @@ import time
 from contextlib import contextmanager
 
 import pytest
+from kafka import KafkaAdminClient
+from kafka.admin import ConfigResource
 
 from stream_app.enrich import Model
+from stream_app.kafka.clients import blocking_options
 from stream_app.triton.repository import write_repository
 from tests.services.kafka import Broker
 from tests.services.process import http_get, wait_until
 from tests.services.triton import Triton
-from tests.worker.deployment import Deployment, Embedded, samples, write_rows
+from tests.worker.deployment import Deployment, Embedded, other_weights, samples, write_rows
 from tests.worker.webhook import webhook
 
 pytestmark = [pytest.mark.services, pytest.mark.timeout(1800)]
@@ -59,6 +62,13 @@ def end(process, orderly):
         process.kill()
 
 
+def compact_eagerly(deployment):
+    eager = {"segment.ms": "3000", "min.cleanable.dirty.ratio": "0.01", "delete.retention.ms": "30000"}
+    with KafkaAdminClient(**blocking_options(deployment.settings.kafka)) as admin:
+        answer = admin.alter_configs([ConfigResource("topic", deployment.topics.changelog, eager)])
+    assert answer == {"topic": {deployment.topics.changelog: "OK"}}
+
+
 def owned(worker):
     return {target for target, _ in samples(worker, "stancewatch_window_posts")}
 
@@ -68,6 +78,7 @@ def test_kill_9_at_random_moments(deploy, rows, embedded, kills):
     rng = random.Random(kills)
     with webhook() as (notify, notified):
         deployment = deploy(kafka=QUICK, notify=notify)
+        compact_eagerly(deployment)
         worker, trickle = deployment.worker(wait=False), Trickle(deployment, rows, kills)
         for _ in range(kills):
             if rng.random() < 0.8:  # else it is killed while it starts or recovers
@@ -101,6 +112,21 @@ def test_a_second_worker_joins_and_one_leaves(deploy, rows, embedded, orderly):
     deployment.wait_for_counts(embedded)
     assert not orderly or len(deployment.values("enriched")) == len(embedded.posts)  # a handover repeats nothing
     assert len(owned(second)) == 3
+
+
+@pytest.mark.faults
+def test_new_weights_are_rolled_out_on_a_second_triton(deploy, rows, embedded, tmp_path):
+    deployment, model = deploy(), other_weights(tmp_path / "model", "0123456789ab")
+    old, trickle = deployment.worker(), Trickle(deployment, rows, 1)
+    write_repository(Model.load(model), tmp_path / "repository", instances=1)
+    with Triton(tmp_path / "repository", tmp_path / "triton.log") as triton:
+        deployment.config |= {"model": str(model), "triton": {"url": triton.url}}
+        with trickle.flowing(10):
+            deployment.worker()
+            assert old.stop() == 0
+        trickle.rest()
+        deployment.wait_for_counts(embedded)
+    assert {post["model"] for post in deployment.values("enriched")} == {Model.load().version, "0123456789ab"}
 
 
 @pytest.mark.faults

@@ -12,9 +12,9 @@ from stream_app.worker.shard import HOLD_LAPSES_SECONDS, Shard
 from tests.monitor import streams
 from tests.worker.deployment import counts
 
-SETTINGS = MonitorSettings(windows=("1h",))
+SETTINGS = MonitorSettings(windows=("1h",), lateness="30m")
 START, NOW = streams.T0, streams.T0 + 30 * 86400
-PARCELS, EACH = 6, 8
+PARCELS, EACH = 6, 16
 INPUT = ("tweets", 0)
 
 
