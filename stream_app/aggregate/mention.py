@@ -8,7 +8,7 @@ import orjson
 from xxhash import xxh3_64_intdigest
 
 from stream_app.aggregate.aspects import aspect_term
-from stream_app.enriched import EnrichedPost
+from stream_app.enriched import EnrichedPost, TargetScore
 from stream_app.errors import StancewatchError
 from stream_app.match.fold import fold
 from stream_app.parse.markup import URL, own_length
@@ -103,9 +103,15 @@ def mentions_of(post: EnrichedPost) -> list[Mention]:
                 *(mood["positive"], mood["negative"]),
                 *(vad["valence"], vad["arousal"], vad["dominance"]),
             ],
-            aspects=aspects,
+            aspects=_aspects_of(score, aspects),
             matched=score["matched"],
             text=post["text"][:MAX_TEXT],
         )
         for score in post["targets"]
     ]
+
+
+def _aspects_of(score: TargetScore, aspects: dict[str, float]) -> dict[str, float]:
+    """The target itself is no aspect of it."""
+    names = {aspect_term(name).lstrip("@#") for name in (score["target"], *score["matched"])}
+    return {term: net for term, net in aspects.items() if term.lstrip("@#") not in names}

@@ -37,9 +37,9 @@ def test_mentions_of_a_post_survive_the_wire():
         **{"id": "1", "source": "plain", "lang": "en", "author": None, "repost": False, "supported": True},
         **{"created_at": "2026-01-01T00:00:01.5Z", "text": "The\nBattery", "model": "v1", "sentiment": sentiment},
         "vad": {"valence": 2.0, "arousal": 3.0, "dominance": 4.0},
-        "aspects": [{"term": "Battery", "sentiment": sentiment}],
+        "aspects": [{"term": term, "sentiment": sentiment} for term in ("Battery", "a", "Handle")],
         "targets": [
-            {"target": name, "matched": [], "stance": {"favor": favor, "against": 0.2}, "sentiment": sentiment}
+            {"target": name, "matched": ["@handle"], "stance": {"favor": favor, "against": 0.2}, "sentiment": sentiment}
             for name, favor in [("A", 0.3), ("B", 0.4)]
         ],
     }
