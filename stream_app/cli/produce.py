@@ -4,8 +4,8 @@ import argparse
 import json
 import signal
 import sys
+import threading
 import time
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,21 +40,21 @@ def run(args: argparse.Namespace) -> None:
     settings = load_settings(args.config)
     inputs = Inputs(list(dict.fromkeys(args.inputs)), input_settings_from(args, settings), args.follow)
     inputs.check()
-    cursors, topics, sent = _load_cursors(args.cursors), Topics(settings.kafka), Counter[str]()
+    cursors, topics = _load_cursors(args.cursors), Topics(settings.kafka)
     ensure_topics(settings.kafka)
     feed = Feed(inputs, together=not inputs.finite, cursors=cursors)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with explained_errors(settings.kafka), Sender(settings.kafka) as sender:
-            sent += produce(in_time_order(_backlog(feed, inputs)), sender, topics)
-            while not feed.ended:
-                batch = feed.take(_POLL_SECONDS)
-                sent += produce(batch.items, sender, topics)
-                if args.cursors and batch.cursors != cursors:
-                    _save_cursors(args.cursors, cursors := batch.cursors)
-    except KeyboardInterrupt:
-        if inputs.finite:
-            raise StancewatchError("stopped before the end of input: run it again, and repeats count once") from None
+    stop = threading.Event()
+    if not inputs.finite:  # the usual way to end a stream: what has been read is still sent
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+    with explained_errors(settings.kafka), Sender(settings.kafka) as sender:
+        sent = produce(in_time_order(_backlog(feed, inputs, stop)), sender, topics)
+        last = False
+        while not last:
+            last, batch = feed.ended or stop.is_set(), feed.take(_POLL_SECONDS)
+            sent += produce(batch.items, sender, topics)
+            if args.cursors and batch.cursors != cursors:
+                _save_cursors(args.cursors, cursors := batch.cursors)
     print(f"Sent {sent['posts']:,} posts and {sent['deletes']:,} deletes.", file=sys.stderr)
     if sent["rejects"]:
         print(f"Rejected {sent['rejects']:,} records: see the topic {topics.rejected}", file=sys.stderr)
@@ -62,10 +62,10 @@ def run(args: argparse.Namespace) -> None:
         raise failure
 
 
-def _backlog(feed: "Feed", inputs: "Inputs") -> Iterator["Item"]:
+def _backlog(feed: "Feed", inputs: "Inputs", stop: threading.Event) -> Iterator["Item"]:
     """What is there already, and so can be sorted: all that the files hold, and what a pipe gives without a pause."""
     deadline = None
-    while not feed.ended:
+    while not (feed.ended or stop.is_set()):
         batch = feed.take(5 * _POLL_SECONDS)
         yield from batch.items
         if batch.items:

@@ -9,7 +9,7 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from model_repo import graph_model
 from stream_app.enrich import Model
-from stream_app.enrich import graphs as model_graphs
+from stream_app.enrich.fp16 import to_fp16
 from stream_app.enrich.graphs import GRAPHS, graph_path
 from stream_app.errors import StancewatchError, UsageError
 from stream_app.triton.configs import ensemble_config, graph_config
@@ -42,7 +42,9 @@ def write_repository(model: Model, folder: Path, *, gpu: bool = False, instances
         graphs = {}
         for name in GRAPHS:
             graph = onnx.load(graph_path(model.path, name))
-            graphs[name] = (graph := model_graphs.to_fp16(graph) if gpu else graph).graph
+            if gpu:
+                graph = to_fp16(graph)
+            graphs[name] = graph.graph
             if not in_place:
                 graph_path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 onnx.save(graph, graph_path(folder, name))

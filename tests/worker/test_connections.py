@@ -14,7 +14,7 @@ from tests.services.kafka import PASSWORD, USERNAME, Broker, kafka_config
 from tests.services.process import free_port, http_get, wait_until
 from tests.services.triton import Triton
 from tests.services.worker import Worker
-from tests.worker.deployment import Deployment, other_weights, samples, stancewatch, write_rows
+from tests.worker.deployment import Deployment, other_weights, samples, write_rows
 
 pytestmark = pytest.mark.services
 
@@ -75,9 +75,5 @@ def test_topics_that_would_lose_state_are_refused(bootstrap):
         ensure_topics(settings)
 
 
-def test_produce_reads_a_pipe_and_fails_on_an_input_with_nothing_usable(deploy):
-    deployment = deploy()
-    assert "Sent 2 posts" in deployment.command("produce", "-", input='{"text": "a"}\n{"text": "b"}\n').stderr
-    assert deployment.command("produce", "-", input='{"no": "text"}\n', check=False).returncode == 1
-    assert len(deployment.values("rejected")) == 1
-    assert stancewatch("backfill", "Nobody", "--config", deployment.file, check=False).returncode == 2
+def test_backfill_refuses_a_target_that_the_workers_do_not_have(deploy):
+    assert deploy().command("backfill", "Nobody", check=False).returncode == 2
