@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from stream_app.tokens import Word
+
 # Classes come in the order of STANCES and SENTIMENTS: (favor | positive, against | negative, none | neutral).
 Shares = tuple[float, float, float]
 PRO: Shares = (1.0, 0.0, 0.0)
@@ -33,14 +35,6 @@ class AspectLabel:
 
 
 @dataclass(slots=True)
-class Word:
-    start: int
-    end: int
-    pos: str
-    head: int  # 1-based, 0 for a root
-
-
-@dataclass(slots=True)
 class Example:
     text: str
     lang: str
@@ -51,3 +45,4 @@ class Example:
     aspects: list[AspectLabel] = field(default_factory=list)
     all_aspects: bool = False  # `aspects` is complete, so the rest of the text teaches what is no aspect
     words: list[Word] = field(default_factory=list)
+    extraction_weight: float = 1.0  # of what `all_aspects` teaches

@@ -1,6 +1,7 @@
 """The `stancewatch` command. Each command is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -38,6 +39,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     args = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may not be able to show every post
     try:
         args.run(args)
     except StancewatchError as error:

@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> None:
     model = Model.load(args.model)
     if args.json and not args.json.parent.is_dir():
         raise UsageError(f"--json: there is no folder {args.json.parent}")
-    pool = _checked_pool(args.data)
+    pool = checked_pool(args.data)
     benchmarks = {
         name: gold for name, gold in getattr(pool, args.split).items() if args.only is None or name in args.only
     }
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
             raise StancewatchError(f"cannot write {args.json}: {error.strerror}") from None
 
 
-def _checked_pool(data: Path) -> Pool:
+def checked_pool(data: Path) -> Pool:
     try:
         pool = load_pool(data)
     except OSError as error:

@@ -1,0 +1,48 @@
+"""One encoder pass, and every head on its states."""
+
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from trainers.networks.absa import AbsaHead
+from trainers.networks.layers import mean_state
+from trainers.networks.stance import StanceHead
+from trainers.networks.tagger import Tagger
+from trainers.networks.vad import VadHead
+from trainers.quantise import QuantisedLinear
+from trainers.recipe import Parts
+
+_CLAUSE_ENDS = frozenset(",.!?;，。！？；、…")
+
+
+class Network(nn.Module):
+    def __init__(self, encoder: Any, tokenizer: Tokenizer, parts: Parts) -> None:
+        super().__init__()
+        encoder.pooler = None
+        QuantisedLinear.convert(encoder)
+        self.encoder, self.parts = encoder, parts
+        pieces = tokenizer.decode_batch([[piece] for piece in range(tokenizer.get_vocab_size())])
+        clause_ends = torch.tensor([piece[-1:] in _CLAUSE_ENDS for piece in pieces])
+        width = encoder.config.hidden_size
+        self.tagger = Tagger(width)
+        self.stance = StanceHead(width, clause_ends, parts)
+        self.vad = VadHead(width, parts.vad_lstm)
+        self.absa = AbsaHead(width, parts)
+
+    def encode(self, pieces: Tensor, mask: Tensor) -> Tensor:
+        return self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
+
+    def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+        pieces, mask = batch["pieces"], batch["mask"]
+        states = nn.functional.dropout(self.encode(pieces, mask), 0.1, self.training)
+        phrases = mean_state(self.encode(batch["phrase_pieces"], batch["phrase_mask"]), batch["phrase_mask"])
+        target_vectors = nn.functional.embedding(batch["target_phrases"], phrases)
+        tags = self.tagger(states, mask)
+        return (
+            tags._asdict()
+            | self.stance(states, mask, pieces, target_vectors, batch["mentions"])._asdict()
+            | self.vad(states, mask)._asdict()
+            | self.absa(states, mask, tags.pos, tags.arcs, batch["aspects"])._asdict()
+        )

@@ -1,0 +1,64 @@
+"""Every setting of a training run."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+_NO_OTHER_KEYS = {"extra": "forbid"}
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The papers' optional parts. Those that are off did not earn their cost on dev data: see docs/models.md."""
+
+    __pydantic_config__ = _NO_OTHER_KEYS
+
+    auxiliary_sentiment: bool = True
+    condition: Literal["off", "dot", "cosine", "euclidean", "concatenation"] = "off"
+    vad_lstm: bool = False
+    vad_critic: Literal["off", "VA", "VD", "AD", "VAD"] = "off"
+    absa_pos: Literal["off", "embedding", "self_attention"] = "off"
+    absa_gcn: bool = False  # the BiLSTM and the GCN over it
+    absa_word_scores: bool = True
+
+
+@dataclass(frozen=True)
+class Recipe:
+    __pydantic_config__ = _NO_OTHER_KEYS
+
+    encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    layers: int = 8  # at most this many, the lowest; 0 keeps all
+    languages: tuple[str, ...] = ("en", "zh")
+    teachers: dict[str, str] = field(
+        default_factory=lambda: {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
+    )
+    parts: Parts = Parts()
+    seed: int = 1
+    steps: int = 5_000
+    minutes: float | None = None  # ends the schedule early by the clock, at the price of repeatability
+    batch_pieces: int = 32_000
+    encoder_rate: float = 3e-4
+    head_rate: float = 1.5e-3
+    quantised_share: float = 0.05  # of the schedule, at its end
+    synthetic_posts: int = 160_000
+    repeats: dict[str, float] = field(default_factory=dict)  # passes over a corpus per epoch; "" is any other corpus
+    train_embeddings: bool = True
+    left_out: tuple[str, ...] = ()  # targets to train without, to measure on
+
+    def __post_init__(self) -> None:
+        if self.steps < 1 or self.layers < 0 or not 0 <= self.quantised_share <= 1:
+            raise ValueError("steps must be at least 1, layers at least 0, and quantised_share within 0 to 1")
+
+    def for_teacher(self, lang: str) -> "Recipe":
+        return Recipe(
+            encoder=self.teachers[lang],
+            layers=0,
+            languages=(lang,),
+            teachers={},
+            seed=self.seed,
+            steps=min(self.steps, 1_300),
+            batch_pieces=self.batch_pieces // 2,
+            encoder_rate=1e-4,
+            quantised_share=0,
+            synthetic_posts=self.synthetic_posts,
+            left_out=self.left_out,
+        )
