@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from stream_app.aggregate.shares import NET_VARIANCE, doubt, moments
 
 _MIN_PER_SIDE = 10  # labels that a target needs on each side to be measured alone
-_SPREAD_OF_ONE_MORE = 0.1  # an imagined target: a few that happen to agree do not prove that all will
+# Until enough targets are measured alone, the spread stays near that of stance on whole targets left out of training.
+_USUAL_SPREAD, _USUAL_SPREAD_TARGETS = 0.15, 2
 
 
 def fit_error_rates(probabilities: ArrayLike, labels: ArrayLike, target_names: Sequence[str]) -> dict[str, Any]:
@@ -26,18 +27,20 @@ def fit_error_rates(probabilities: ArrayLike, labels: ArrayLike, target_names: S
     per_target = np.zeros((len(names), 3))
     np.add.at(per_target, target, truth)
     group = np.where(per_target[:, :2].min(axis=1) >= _MIN_PER_SIDE, np.arange(len(names)), -1)[target]
-    groups = [group == each for each in np.unique(group)] or [np.zeros(0, bool)]
+    numbers = np.unique(group) if len(group) else np.array([-1])
+    groups = [group == number for number in numbers]
 
     counts = np.stack([truth[rows].sum(axis=0) for rows in groups])[:, :, None]
     means = np.stack([truth[rows].T @ predicted[rows] for rows in groups]) / np.maximum(counts, 1)
     weights = np.minimum(counts / _MIN_PER_SIDE, 1)
     confusion = ((weights * means).sum(axis=0) + 1e-9 * np.eye(3)) / (weights.sum(axis=0) + 1e-9)
 
-    measured = weights[:, :2, 0].min(axis=1)
-    net_of_pro, net_of_con = (means[:, :2, 0] - means[:, :2, 1]).T
+    alone = means[numbers >= 0]  # the biases of pooled targets cancel, so the pool says nothing of their spread
+    net_of_pro, net_of_con = (alone[:, :2, 0] - alone[:, :2, 1]).T
     bias = (net_of_pro + net_of_con) / 2
     slope_error = (net_of_pro - net_of_con) / 2 - confusion[:2, :2].ravel() @ [0.5, -0.5, -0.5, 0.5]
-    variance = (measured @ (bias**2 + NET_VARIANCE * slope_error**2) + _SPREAD_OF_ONE_MORE**2) / (measured.sum() + 1)
+    squares = np.sum(bias**2 + NET_VARIANCE * slope_error**2) + _USUAL_SPREAD_TARGETS * _USUAL_SPREAD**2
+    variance = squares / (len(alone) + _USUAL_SPREAD_TARGETS)
     return {
         "confusion": confusion.round(4).tolist(),
         "labels": truth.sum(axis=0).astype(int).tolist(),

@@ -2,7 +2,7 @@
 
 This is the probabilistic adjusted count (Bella et al. 2010) with the confusion matrix treated as uncertain. On a new
 target the model has a bias of unknown sign, which a plain inversion would multiply; so the inversion is a Gaussian
-posterior mean, and the posterior variance goes into the interval. A target's own labels remove most of that
+posterior mean, and the error that it leaves goes into the interval. A target's own labels remove most of that
 uncertainty, and the estimate then tends to the plain adjusted count.
 
 Shares are worked in two coordinates: net (pro minus con) and polar (pro plus con).
@@ -15,7 +15,9 @@ import numpy as np
 
 from stream_app.aggregate.mention import HEADS
 
-NET_VARIANCE = 0.12  # of the true net among windows, before any post is read
+NET_VARIANCE = 0.25  # the prior's: a true net may lie almost anywhere
+_USUAL_VARIANCE = np.array([0.12, 0.06])  # the interval's: that of mixes from 15% to 70% in favor
+_MAX_BORROWED_GAIN = 1.6  # more, on the word of other targets' rates, would saturate an easy target
 _PRIOR_MEAN = np.array([0.0, 0.7])
 _PRIOR_COVARIANCE = np.diag([NET_VARIANCE, 0.06])
 _COORDINATES = np.array([[1, 1], [-1, 1], [0, 0]])  # of each class
@@ -60,9 +62,11 @@ class Correction:
         response = (_CLASS_SHARES @ seen).T  # [predicted coordinate, true coordinate]
         covariance = response @ _PRIOR_COVARIANCE @ response.T + bias_variance * np.eye(2)
         self._gain = _PRIOR_COVARIANCE @ response.T @ np.linalg.inv(covariance)
-        self._model_variance = (_PRIOR_COVARIANCE - self._gain @ response @ _PRIOR_COVARIANCE)[0, 0]
         if self._gain[0, 0] < 1:  # too weak a model to correct; shrinking its net further would hide real extremes
             self._gain = np.eye(2)
+        self._gain /= max(self._gain[0, 0] * (1 - self._own) / _MAX_BORROWED_GAIN, 1)
+        missed = (np.eye(2) - self._gain @ response)[0]
+        self._model_variance = missed**2 @ _USUAL_VARIANCE + bias_variance * self._gain[0] @ self._gain[0]
         self._offset = _PRIOR_MEAN - self._gain @ (seen[2] + response @ _PRIOR_MEAN)
         # With this many voices, the sampling noise that the gain multiplies is as large as the signal.
         self._voices_for_half = self._gain[0, 0] ** 2 * _SCORE_VARIANCE / NET_VARIANCE

@@ -38,6 +38,11 @@ def test_fit_recovers_the_confusion_and_the_spread_among_targets():
     assert rates_of(np.random.default_rng(0), [-0.25, 0.25] * 5)["spread"] == pytest.approx(0.24, abs=0.02)
 
 
+def test_many_small_targets_do_not_pass_for_a_small_spread():
+    probabilities, labels = predictions(np.random.default_rng(0), [1 / 3] * 3, 3000)
+    assert fit_error_rates(probabilities, labels, [str(i // 3) for i in range(3000)])["spread"] == 0.15
+
+
 def test_on_new_targets_it_beats_label_counting_and_its_interval_holds():
     rng = np.random.default_rng(2)
     errors, counting_errors, held = [], [], []

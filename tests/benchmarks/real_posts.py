@@ -2,14 +2,13 @@
 
 python -m tests.benchmarks.real_posts DATA_FOLDER HOLDOUT_MODEL CACHE_FOLDER
 
-HOLDOUT_MODEL must have been trained without `labelled.HELD_OUT`. An unseen target's error rates are fitted on the other
-splits of the other unseen targets. Targets seen in training are scored by the shipped model.
+HOLDOUT_MODEL must have been trained without `labelled.HELD_OUT`, and calibrated. Targets seen in training are scored
+by the shipped model. Empty the cache after calibrating again.
 """
 
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 
@@ -30,13 +29,6 @@ def probabilities(mentions):
     return np.column_stack([sides, np.maximum(1 - sides.sum(axis=1), 1e-6)])
 
 
-def rates_without(target, dev):
-    others = [pair for name, pair in dev.items() if name != target]
-    mentions = [mention for own, _ in others for mention in own]
-    labels = np.concatenate([labels for _, labels in others])
-    return fit_error_rates(probabilities(mentions), labels, [mention.target for mention in mentions])
-
-
 def draw(rng, labels, favor, count):
     """Posts with this share in favor, and 15% of no stance where the data has that class."""
     none = 0.15 * (labels == 2).any()
@@ -51,10 +43,10 @@ def quapy_nets(predicted, rates):
     return {"QuaPy PACC": adjusted @ SIGNS, "QuaPy EM": EMQ.EM(np.full(3, 1 / 3), predicted)[0] @ SIGNS}
 
 
-def shares(dev, test):
+def shares(dev, test, rates):
     rng, rows = np.random.default_rng(0), {}
     for target, (mentions, labels) in test.items():
-        rates, columns = rates_without(target, dev), defaultdict(list)
+        columns = defaultdict(list)
         corrections = {"ours": Correction(rates)}
         if target in dev:
             sample = rng.choice(len(dev[target][1]), 200, replace=False)
@@ -86,16 +78,15 @@ def replayed(mentions, name, start=0.0, gap=GAP, **fields):
     ]
 
 
-def alerts(posts, rates_of):
+def alerts(posts, model):
+    def raised(stream):
+        return run(stream, 5000, monitor(model, windows=["24h"]))[1]
+
     rng = np.random.default_rng(0)
     for target, (mentions, labels) in posts.items():
         if np.bincount(labels)[:2].min() < 30:  # too few to draw a stream from
             continue
-        model, counts = SimpleNamespace(error_rates=rates_of(target)), Counter()
-
-        def raised(stream, model=model):
-            return run(stream, 5000, monitor(model, windows=["24h"]))[1]
-
+        counts = Counter()
         hostile = sorted(mentions, key=lambda mention: mention.scores[0] - mention.scores[1])[:120]
         for _ in range(TRIALS):
             calm = replayed([mentions[i] for i in rng.permutation(len(mentions))], "calm")
@@ -119,8 +110,8 @@ if __name__ == "__main__":
     test_posts = scored(stance_rows(data, ["test"], unseen=True), holdout, cache / f"test-{holdout.version}.json")
     seen_posts = scored(stance_rows(data, ["test"], unseen=False), shipped, cache / f"seen-{shipped.version}.json")
     print("Shares on unseen targets")
-    shares(dev_posts, test_posts)
+    shares(dev_posts, test_posts, holdout.error_rates["stance"])
     print("Alerts on unseen targets")
-    alerts(test_posts, lambda target: holdout.error_rates | {"stance": rates_without(target, dev_posts)})
+    alerts(test_posts, holdout)
     print("Alerts on targets seen in training")
-    alerts(seen_posts, lambda _: shipped.error_rates)
+    alerts(seen_posts, shipped)
