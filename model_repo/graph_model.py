@@ -1,6 +1,6 @@
 """Runs one ONNX graph on a CPU, in process or inside Triton's Python backend.
 
-Triton's interpreter has numpy and onnxruntime, but not Stancewatch.
+Triton's interpreter has numpy and onnxruntime, but not Stancewatch, so `triton-repo` gives it a copy of this file.
 """
 
 from pathlib import Path

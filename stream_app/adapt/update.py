@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
-from model_repo import SHIPPED
 from stream_app.adapt.adapters import (
     INDEX_FILE,
     LABELS_FILE,
@@ -20,6 +19,7 @@ from stream_app.adapt.learn import MIN_SAMPLED, Report, learn, read_lessons
 from stream_app.config.inputs import InputSettings
 from stream_app.config.targets import Target
 from stream_app.enrich import Enricher, Model
+from stream_app.enrich.graphs import SHIPPED
 from stream_app.enrich.local import LocalBackend
 from stream_app.errors import StancewatchError
 from stream_app.match import Matcher

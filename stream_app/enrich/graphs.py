@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+SHIPPED = Path(__file__).parents[2] / "model_repo"  # never imported: Triton would take a __pycache__ for a model
 GRAPHS = ("encoder", "tagger", "stance", "vad", "absa")
 ENSEMBLE_INPUTS = ("pieces", "mask", "target_vectors", "mentions", "given_aspects")
 SCORE_OUTPUTS = (

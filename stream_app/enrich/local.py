@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from model_repo.graph_model import open_graph
 from stream_app.enrich.backend import Tensors
+from stream_app.enrich.graph_model import open_graph
 from stream_app.enrich.graphs import GRAPHS, graph_path
 from stream_app.enrich.model import Model
 

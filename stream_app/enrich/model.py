@@ -8,8 +8,8 @@ from typing import Any, Self
 import orjson
 from tokenizers import Tokenizer
 
-from model_repo import SHIPPED
 from stream_app.adapt.adapters import INDEX_FILE, Adapters, ByName, load_adapters
+from stream_app.enrich.graphs import SHIPPED
 from stream_app.errors import UsageError
 from stream_app.pieces import Reader
 

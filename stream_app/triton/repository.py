@@ -7,8 +7,7 @@ import onnx
 from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import ModelConfig
 
-from model_repo import graph_model
-from stream_app.enrich import Model
+from stream_app.enrich import Model, graph_model
 from stream_app.enrich.fp16 import to_fp16
 from stream_app.enrich.graphs import GRAPHS, graph_path
 from stream_app.errors import StancewatchError, UsageError

@@ -3,6 +3,7 @@
 import time
 
 from stream_app.config import Settings
+from stream_app.config.targets import Targets
 from stream_app.kafka.topics import Topics
 from stream_app.kafka.wire import delete_record, rejected_record
 from stream_app.match import Matcher
@@ -18,13 +19,17 @@ class Enrichment:
     def __init__(self, settings: Settings, scorer: Scorer, broker: Broker, metrics: Metrics) -> None:
         self._settings, self._scorer, self._broker, self._metrics = settings, scorer, broker, metrics
         self._topics = Topics(settings.kafka)
-        self.matcher = Matcher(settings.targets)
+        self.watch(settings.targets)
+
+    def watch(self, targets: Targets) -> None:
+        self._matcher = Matcher(targets)
+        self._metrics.set_targets(targets)
 
     async def handle(self, batch: Batch) -> None:
         """Batches may be scored side by side, but are written and committed in order."""
         if not batch.positions:
             return
-        reading = read(batch.records, self.matcher, self._settings.input, time.time())
+        reading = read(batch.records, self._matcher, self._settings.input, time.time())
         scored = await self._scorer.score(reading.matched)
         await batch.turn.wait()
         deletes = reading.deletes

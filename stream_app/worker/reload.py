@@ -7,7 +7,6 @@ from pathlib import Path
 
 from stream_app.config import Settings
 from stream_app.errors import StancewatchError
-from stream_app.match import Matcher
 from stream_app.worker.enrichment import Enrichment
 
 log = logging.getLogger(__name__)
@@ -27,7 +26,7 @@ async def watch_targets(enrichment: Enrichment, file: Path, reread: Callable[[],
                 targets = reread().targets
                 if not targets:
                     raise StancewatchError(f"{file} names no targets")
-                enrichment.matcher = Matcher(targets)
+                enrichment.watch(targets)
                 log.info("now matching %d targets; other keys take effect at a restart", len(targets))
             except StancewatchError as error:
                 log.error("keeping the targets in use: %s", error)

@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-from model_repo import SHIPPED
 from stream_app.adapt import adapt
 from stream_app.adapt.adapters import INDEX_FILE, LABELS_FILE
 from stream_app.cli import main
 from stream_app.enrich import Enricher, Model
+from stream_app.enrich.graphs import SHIPPED
 from stream_app.enrich.local import LocalBackend
 from stream_app.errors import UsageError
 from tests.adapt.code_words import CODE, items_for, labels_for

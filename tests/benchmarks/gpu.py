@@ -10,7 +10,7 @@ import time
 import torch
 from transformers import BertConfig, BertModel
 
-from model_repo import SHIPPED
+from stream_app.enrich.graphs import SHIPPED
 from trainers.networks.absa import AbsaHead
 from trainers.networks.stance import StanceHead
 from trainers.networks.tagger import Tagger

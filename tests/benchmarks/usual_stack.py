@@ -15,7 +15,7 @@ from onnx import TensorProto, helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModel, AutoTokenizer
 
-from model_repo.graph_model import open_graph
+from stream_app.enrich.graph_model import open_graph
 from stream_app.enrich.graphs import graph_path
 
 CORES = len(os.sched_getaffinity(0))

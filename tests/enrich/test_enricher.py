@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from model_repo.graph_model import open_graph
 from stream_app.enrich import Enricher, Model
 from stream_app.enrich.batching import Passage, group, tensors
 from stream_app.enrich.cache import Cache
 from stream_app.enrich.fp16 import to_fp16
+from stream_app.enrich.graph_model import open_graph
 from stream_app.enrich.graphs import graph_path
 from stream_app.errors import UsageError
 from stream_app.records import Span

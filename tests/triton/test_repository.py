@@ -6,9 +6,9 @@ import pytest
 from google.protobuf import text_format
 from tritonclient.grpc.model_config_pb2 import ModelConfig, ModelInstanceGroup
 
-from model_repo.graph_model import open_graph
 from stream_app.config.kafka import TritonSettings
 from stream_app.enrich import Enricher, Model
+from stream_app.enrich.graph_model import open_graph
 from stream_app.enrich.graphs import GRAPHS, graph_path
 from stream_app.enrich.local import LocalBackend
 from stream_app.errors import UsageError

@@ -11,9 +11,9 @@ from datetime import datetime
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from model_repo import SHIPPED
 from stream_app.config import load_settings
 from stream_app.demo import TARGETS
+from stream_app.enrich.graphs import SHIPPED
 from stream_app.kafka.outputs import assign_all, open_consumer
 from stream_app.kafka.sending import Sender
 from stream_app.kafka.topics import Topics, ensure_topics

@@ -9,7 +9,7 @@ from trainers.corpora.files import Loader, Split
 from trainers.corpora.pooling import Benchmarks, Pool, make_pool
 from trainers.examples import Example
 
-__all__ = ["BENCHMARKS", "Pool", "emobank_ratings", "load_held_out", "load_pool"]
+__all__ = ["BENCHMARKS", "Pool", "emobank_ratings", "load_pool"]
 
 # Where sets disagree on an aspect the earlier one decides, so SemEval-2014's own files precede their repackagings.
 BENCHMARKS: dict[str, Loader] = {
@@ -41,15 +41,7 @@ BENCHMARKS: dict[str, Loader] = {
 def load_pool(data: Path) -> Pool:
     train = [example for load in dict.fromkeys(BENCHMARKS.values()) for example in load(data, "train")]
     train += english_aspects.aste(data) + emotion.cvat_fragments(data)
-    return _pool(data, train, stance.nlpcc_unlabelled(data) + sentiment.unlabelled_posts(data))
-
-
-def load_held_out(data: Path) -> Pool:
-    """The same dev and test sets as `load_pool`, without the time it takes to read the rest."""
-    return _pool(data, [], [])
-
-
-def _pool(data: Path, train: list[Example], unlabelled: list[Example]) -> Pool:
+    unlabelled = stance.nlpcc_unlabelled(data) + sentiment.unlabelled_posts(data)
     return make_pool(
         train, _benchmarks(data, "dev"), _benchmarks(data, "test"), unlabelled, sentiment.airline_texts(data)
     )
