@@ -43,7 +43,7 @@ _EXPORT_TYPES = {"csv": "text/csv; charset=utf-8", "jsonl": "application/x-ndjso
 class Api:
     def __init__(self, store_path: Path, settings: Settings, jobs: Jobs) -> None:
         self._store_path = store_path
-        self._categories = settings.categories
+        self._settings = settings
         self._jobs = jobs
 
     def routes(self) -> list[web.RouteDef]:
@@ -106,7 +106,7 @@ class Api:
     @contextmanager
     def _views(self) -> Iterator[Views]:
         with explained(self._store_path), closing(connect(self._store_path)) as db:
-            yield Views(db, self._categories)
+            yield Views(db, self._settings)
 
 
 @web.middleware

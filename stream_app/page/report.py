@@ -13,6 +13,7 @@ from string import Template
 import orjson
 
 from stream_app.aggregate import Aggregate
+from stream_app.config.monitoring import MonitorSettings
 from stream_app.config.page import StoreSettings
 from stream_app.detect import Alert
 from stream_app.errors import StancewatchError
@@ -46,7 +47,7 @@ def write_report(path: Path, aggregates: Iterable[Aggregate], alerts: Iterable[A
 
 
 def _figures(store: Store) -> Json:
-    views, names = Views(store.db, {}), results.targets(store.db)
+    views, names = Views(store.db, MonitorSettings()), results.targets(store.db)
     points = max(_MIN_POINTS, min(_POINTS, _ALL_POINTS // max(len(names), 1)))
     window = views.overview(parameters.Overview())["window"]  # one for all, so that they can be compared
     asked = (parameters.Series(target=name, window=window, points=points) for name in names)

@@ -1,12 +1,12 @@
 """The answers to the API's reads: each is a function of the store and the request's parameters."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from stream_app.aggregate import Aggregate
 from stream_app.aggregate.record import rfc3339
-from stream_app.config.monitoring import seconds
+from stream_app.config.monitoring import MonitorSettings, seconds
 from stream_app.enriched import EnrichedPost
 from stream_app.page import parameters
 from stream_app.store import labels, posts, results, topics
@@ -23,9 +23,10 @@ _CHARTED = ("posts", "voices", "enough", "amplification", "stance", "sentiment",
 
 
 class Views:
-    def __init__(self, db: sqlite3.Connection, categories: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, db: sqlite3.Connection, settings: MonitorSettings) -> None:
         self._db = db
-        self._categories = categories
+        self._categories = settings.categories
+        self._min_voices = settings.min_voices
 
     def status(self, _: parameters.Parameters) -> Json:
         extent = results.extent(self._db)
@@ -124,8 +125,16 @@ class Views:
                 {"start": start, "end": end, **{key: value[key] for key in _CHARTED}}
                 for start, end, value in zip(rfc3339(starts), rfc3339(ends), values.values(), strict=True)
             ],
-            "last": {key: values[ends[-1]][key] for key in ("aspects", "platforms", "languages")} if ends else None,
+            "last": self._details(values[ends[-1]]) if ends else None,
             "alerts": results.alerts(self._db, target, period, _CHART_ALERTS, examples=False),
+        }
+
+    def _details(self, aggregate: Json) -> Json:
+        return {"aspects": aggregate["aspects"]} | {
+            split: {
+                name: part | {"enough": part["voices"] >= self._min_voices} for name, part in aggregate[split].items()
+            }
+            for split in ("platforms", "languages")
         }
 
     def _filter(self, asked: parameters.PostSearch) -> PostFilter:

@@ -13,7 +13,8 @@ from stream_app.store.database import fetch_records
 from stream_app.store.period import Period
 
 _MAX_STRAYS = 1000
-_PROBES = 12
+_PROBES = 24
+_ENOUGH_SHARE = 0.75  # of the points
 
 
 def targets(db: sqlite3.Connection) -> dict[str, int]:
@@ -53,7 +54,7 @@ def fitting_window(db: sqlite3.Connection, target: str, period: Period) -> str |
     short = [name for name in names if 6 * seconds(name) <= period.until - period.since] or names[:1]
     for name in names[len(short) - 1 :]:
         heard = [value["enough"] for value in series(db, target, name, period, _PROBES).values() if value["posts"]]
-        if heard and 2 * sum(heard) >= len(heard):
+        if heard and sum(heard) >= _ENOUGH_SHARE * len(heard):
             return name
     return short[-1] if short else None
 

@@ -81,7 +81,9 @@ export function splitPanel(target, { platforms, languages }, address) {
         field === "lang" ? languageName(name) : name,
         bar([["earlier", 1]], part.posts / total),
         h("span.muted", number(part.posts)),
-        h(`span.${tone(part.stance_net)}`, { title: t("net.stance") }, signed(part.stance_net)),
+        part.enough
+          ? h(`span.${tone(part.stance_net)}`, { title: t("net.stance") }, signed(part.stance_net))
+          : h("span.muted", { title: t("too_few") }, "–"),
       ),
     );
   });
