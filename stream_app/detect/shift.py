@@ -20,8 +20,8 @@ _MIN_VARIANCE = (0.15 * UNIT) ** 2
 _LONG_SPLIT_CREDIT = 0.8  # at 1, every scale of lag would spend an equal part of the budget
 _RATE_VOICES = 256
 _MIN_VOICES_PER_ALARM = 20_000  # a slow stream would otherwise spend its whole budget on a few posts
-# Without a change, evidence passes h about _CROSSINGS * sqrt(h) * exp(-h) times a voice (tests.benchmarks.alerts).
-_CROSSINGS = 0.2
+# Without a change, evidence passes h about _CROSSINGS * h**1.5 * exp(-h) times a voice, by simulation.
+_CROSSINGS = 0.032
 
 
 class Shift(NamedTuple):
@@ -65,7 +65,7 @@ class ShiftDetector:
         recent = np.minimum(ends, _RATE_VOICES)
         rate = recent / np.maximum(times[ends - 1] - times[ends - recent], 0.01)
         bar = np.log(_CROSSINGS * np.maximum(rate * self._false_alarm_seconds, _MIN_VOICES_PER_ALARM))
-        return bar + np.log(bar + 1) / 2
+        return bar + 1.5 * np.log(bar + 1)
 
 
 def _evidence(history: np.ndarray, end: np.ndarray, lag: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
