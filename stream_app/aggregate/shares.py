@@ -27,7 +27,7 @@ _DRIFT = 0.02  # assumed bias that labels cannot remove: later posts are not qui
 _MIN_DOUBT_RATIO = 0.3  # a model that is sure can still be wrong
 _Z = 1.96
 
-_UNMEASURED = {"confusion": np.eye(3), "spread": 0.2, "doubt": 0.0}
+_UNMEASURED: Mapping[str, Any] = {"confusion": np.eye(3), "spread": 0.2, "doubt": 0.0}
 
 
 def moments(probabilities: np.ndarray) -> np.ndarray:
