@@ -36,9 +36,8 @@ def fit_error_rates(probabilities: ArrayLike, labels: ArrayLike, target_names: S
     confusion = ((weights * means).sum(axis=0) + 1e-9 * np.eye(3)) / (weights.sum(axis=0) + 1e-9)
 
     alone = means[numbers >= 0]  # the biases of pooled targets cancel, so the pool says nothing of their spread
-    net_of_pro, net_of_con = (alone[:, :2, 0] - alone[:, :2, 1]).T
-    bias = (net_of_pro + net_of_con) / 2
-    slope_error = (net_of_pro - net_of_con) / 2 - confusion[:2, :2].ravel() @ [0.5, -0.5, -0.5, 0.5]
+    pro_error, con_error = ((alone - confusion)[:, :2] @ [1, -1, 0]).T  # in the net of each true side
+    bias, slope_error = (pro_error + con_error) / 2, (pro_error - con_error) / 2
     squares = np.sum(bias**2 + NET_VARIANCE * slope_error**2) + _USUAL_SPREAD_TARGETS * _USUAL_SPREAD**2
     variance = squares / (len(alone) + _USUAL_SPREAD_TARGETS)
     return {

@@ -17,7 +17,7 @@ from stream_app.aggregate.mention import HEADS
 
 NET_VARIANCE = 0.25  # the prior's: a true net may lie almost anywhere
 _USUAL_VARIANCE = np.array([0.12, 0.06])  # the interval's: that of mixes from 15% to 70% in favor
-_MAX_BORROWED_GAIN = 1.6  # more, on the word of other targets' rates, would saturate an easy target
+_MAX_BORROWED_GAIN = 1.8  # more, on the word of other targets' rates, would saturate an easy target
 _PRIOR_MEAN = np.array([0.0, 0.7])
 _PRIOR_COVARIANCE = np.diag([NET_VARIANCE, 0.06])
 _COORDINATES = np.array([[1, 1], [-1, 1], [0, 0]])  # of each class
@@ -48,7 +48,6 @@ class Correction:
         rates = rates or _UNMEASURED
         self._usual_doubt = max(rates["doubt"], 1e-3)
         confusion = np.array(rates["confusion"])
-        confusion = (confusion + confusion[[1, 0, 2]][:, [1, 0, 2]]) / 2  # other targets do not say which way it leans
         bias_variance = rates["spread"] ** 2
         self._own = 0.0  # how much of the bias the target's own labels account for
         if own_rates:
