@@ -87,6 +87,7 @@ def read_aspects(text: str, pieces: Pieces, numbers: list[int]) -> dict[int, tup
     for number in range(1, max(numbers) + 1):
         first = numbers.index(number)
         start, end = whole_words(text, *pieces.span(first, first + numbers.count(number) - 1))
+        end = start + len(text[start:end].rstrip("的"))  # a particle that the tagger tends to take along
         if start >= done and any(map(str.isalnum, text[start:end])):
             spans[number], done = (start, end), end
     return spans

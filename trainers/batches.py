@@ -29,7 +29,7 @@ class Collator:
         rows, length = len(examples), max(len(pieces.ids) for pieces in passages) + 2
         targets = max(1, *(len(example.targets) for example in examples))
         aspects = max(1, *(len(example.aspects) for example in examples))
-        batch = {
+        batch: dict[str, np.ndarray] = {
             "mentions": np.zeros((rows, targets, length), np.float32),
             "target_phrases": np.zeros((rows, targets, self.phrase_count), np.int64),
             "aspects": np.zeros((rows, aspects, length), np.float32),
@@ -41,7 +41,8 @@ class Collator:
             "stance": np.zeros((rows, targets, 5), np.float32),
             "target_sentiment": np.zeros((rows, targets, 5), np.float32),
             "aspect_sentiment": np.zeros((rows, aspects, 5), np.float32),
-        } | {name: np.full((rows, length), UNLABELLED) for name in ("word_starts", "pos", "arcs", "aspect_tags")}
+        }
+        batch |= {name: np.full((rows, length), UNLABELLED) for name in ("word_starts", "pos", "arcs", "aspect_tags")}
         phrases = {"": 0}
         for row, (example, pieces) in enumerate(zip(examples, passages, strict=True)):
             labels = {name: array[row] for name, array in batch.items()}

@@ -9,6 +9,7 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
+from transformers import PreTrainedModel
 
 from trainers.quantise import QuantisedLinear, quantise_rows
 
@@ -58,12 +59,12 @@ class _Builder:
         return self.op("LayerNormalization", self.op("Add", x, skip), gain, bias, out=out, epsilon=norm.eps)
 
 
-def is_bert_shaped(encoder: nn.Module) -> bool:
+def is_bert_shaped(encoder: PreTrainedModel) -> bool:
     config = encoder.config
     return config.model_type in ("bert", "roberta", "xlm-roberta") and config.hidden_act == "gelu"
 
 
-def encoder_graph(encoder: nn.Module) -> onnx.ModelProto:
+def encoder_graph(encoder: PreTrainedModel) -> onnx.ModelProto:
     """`pieces` and `mask` [batch, length] to `states` [batch, length, width]."""
     graph, embeddings, config = _Builder(encoder), encoder.embeddings, encoder.config
 

@@ -75,7 +75,7 @@ def classify(network: Network, collator: Collator, examples: Sequence[Example], 
 
 def measure(network: Network, collator: Collator, sets: dict[str, list[Example]]) -> dict[str, dict[str, float]]:
     """Scores on each benchmark."""
-    predicted = {}
+    predicted: dict[str, list[Example]] = {}
     for predict in (tag, classify):
         names = [name for name, gold in sets.items() if (predict is tag) == _is_tagging(name, gold)]
         results = iter(

@@ -31,7 +31,7 @@ class Settings(MonitorSettings):
     page: PageSettings = PageSettings()
 
 
-class _SettingsWithEnvironment(BaseSettings, Settings):  # type: ignore[misc]
+class _SettingsWithEnvironment(BaseSettings, Settings):
     model_config = SettingsConfigDict(env_prefix="STANCEWATCH_", env_nested_delimiter="__", env_ignore_empty=True)
 
     @classmethod

@@ -11,11 +11,11 @@ from stream_app.scripts import HAN, simplify
 _WORD = re.compile(r"\w+(?:['’-]\w+)*|[^\w\s]")
 _FUNCTION_WORDS = """
 a about after again all also am amp an and any are as at back be because been before being but by can can't cant could
-did didn't do does doesn't don't dont even ever for from get gets go going got had has have he her here him his how i
-i'd i'll i'm i've if im in into is isn't it it's its just let like me more most much my no not now of off on one only or
-our out over really rt said say says she should so some still such than that that's the their them then there these
-they they're this those to too u up ur us very via was we we're were what when where which while who why will with
-won't would you you're your
+did didn't do does doesn't don't dont even ever for from get gets getting go going got had has have he her here him his
+how i i'd i'll i'm i've if im in into is isn't it it's its just let like me more most much my no not now of off on one
+only or our out over really rt said say says she should since so some still such than that that's the their them then
+there these they they're this those to too u up ur us very via was we we're were what when where which while who why
+will with won't would you you're your
 一个 一些 一样 一直 不会 不是 不过 为了 为什么 也是 什么 他们 但是 你们 其实 只是 可以 可能 因为
 大家 她们 如果 就是 已经 应该 怎么 我们 所以 所有 时候 没有 然后 现在 真是 真的 而且 自己 虽然 觉得
 还是 还有 这个 这么 这些 这样 这是 这种 那个 那么 那些 都是 非常

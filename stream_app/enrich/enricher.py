@@ -146,7 +146,7 @@ class Enricher:
         groups = list(batching.group(passages))
         batches = [batching.tensors(group, self.model.reader, vectors, self._vector_shape) for group in groups]
         results = (yield batches, outputs) if batches else []
-        rows = {}
+        rows: dict[int, Row] = {}
         for group, batch, result in zip(groups, batches, results, strict=True):
             tensors = batch | scores.calibrate(result, self.model.card["temperatures"])
             rows |= {id(passage): Row(passage, tensors, index) for index, passage in enumerate(group)}

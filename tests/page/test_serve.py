@@ -9,15 +9,9 @@ from stream_app.kafka import wire
 from stream_app.kafka.clients import blocking_options
 from stream_app.kafka.topics import Topics, ensure_topics
 from tests.page.command import Serving
-from tests.services.kafka import kafka_bootstrap, kafka_config
+from tests.services.kafka import kafka_config
 from tests.services.process import wait_until
 from tests.store.records import monitored, post, turning_stream
-
-
-@pytest.fixture
-def bootstrap(tmp_path_factory):
-    with kafka_bootstrap(tmp_path_factory.mktemp("kafka")) as address:
-        yield address
 
 
 def wait_for_posts(client, total):

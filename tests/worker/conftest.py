@@ -3,15 +3,8 @@ import pytest
 from stream_app.demo import synthetic_rows
 from stream_app.enrich import Model
 from stream_app.triton.repository import write_repository
-from tests.services.kafka import kafka_bootstrap
 from tests.services.triton import Triton
 from tests.worker.deployment import Deployment, Embedded, write_rows
-
-
-@pytest.fixture(scope="session")
-def bootstrap(tmp_path_factory):
-    with kafka_bootstrap(tmp_path_factory.mktemp("kafka")) as address:
-        yield address
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,6 @@ from trainers.corpora import chinese_aspects, emotion, english_aspects, sentimen
 from trainers.corpora.emotion import emobank_ratings
 from trainers.corpora.files import Loader, Split
 from trainers.corpora.pooling import Benchmarks, Pool, make_pool
-from trainers.examples import Example
 
 __all__ = ["BENCHMARKS", "Pool", "emobank_ratings", "load_pool"]
 
