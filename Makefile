@@ -32,7 +32,8 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/serving: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --no-compile --editable .
+	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q stream_app
 	touch $@
 
 .venv/developing: pyproject.toml | $(BIN)/pip

@@ -1,7 +1,9 @@
 """Stancewatch from Python: score texts or a data frame's column, and feed a monitor."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
 from itertools import count, islice
 from os import PathLike
 from pathlib import Path
@@ -19,7 +21,7 @@ from stream_app.parse.dispatch import parse_value
 from stream_app.parse.origin import Origin
 from stream_app.records import Post, Rejected
 
-_BATCH_POSTS = 1000
+_BATCH_POSTS = 500
 _COLUMNS = ("stance", *STANCES, "sentiment", "net_sentiment", *DIMENSIONS)
 
 Location = str | PathLike[str]
@@ -48,10 +50,11 @@ class Scorer:
         """
         if isinstance(records, str | Mapping) or hasattr(records, "columns"):  # each would iterate as something else
             raise UsageError("give a list of texts or dicts, such as [text], frame['text'] or frame.to_dict('records')")
-        posts, enriched = self._posts(records, target), []
-        while items := [(post, self._matcher.match(post)) for post in islice(posts, _BATCH_POSTS)]:
-            enriched += self._enricher.enrich(items, self._backend, tokens=tokens)
-        return enriched
+        posts = self._posts(records, target)
+        batches = iter(lambda: [(post, self._matcher.match(post)) for post in islice(posts, _BATCH_POSTS)], [])
+        enrich = partial(self._enricher.enrich, backend=self._backend, tokens=tokens)
+        with ThreadPoolExecutor(2) as lanes:  # one batch is tokenised or decoded while the other is in the model
+            return [post for batch in lanes.map(enrich, batches) for post in batch]
 
     def columns(self, texts: Iterable[Any], target: str) -> dict[str, list[Any]]:
         """Flat scores toward `target`, for `frame.assign(**columns)`.

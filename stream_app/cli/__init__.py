@@ -1,6 +1,7 @@
 """The `stancewatch` command. Each command is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -41,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parser.parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may not be able to show every post
+    gc.set_threshold(50_000)  # posts make many small objects and few cycles
     try:
         args.run(args)
     except StancewatchError as error:

@@ -33,8 +33,8 @@ def set_aside(post: Post, reason: str) -> Rejected:
 class Lanes:
     """Results come back in the order of submission.
 
-    Each lane has its own cache. With a shared one, a race would decide which posts share a batch, and int8 scores
-    depend a little on their neighbours.
+    Each lane has its own cache. With a shared one, a race would decide which posts share a batch, and a float's
+    last bit can depend on the batch's size, so output would not be the same byte for byte.
     """
 
     def __init__(self, model: Model, *, tokens: bool = False) -> None:

@@ -23,7 +23,7 @@ from stream_app.metrics import Metrics
 from stream_app.records import Post, Rejected
 from stream_app.spool import Spool
 
-_BATCH_POSTS = 512
+_BATCH_POSTS = 1024
 _POLL_SECONDS = 0.25
 _PIPE_HOLD_SECONDS = 10
 _TICK_SECONDS = 1

@@ -10,7 +10,7 @@ from stream_app.enrich.backend import Tensors
 from stream_app.enrich.graphs import MOST_ROWS
 from stream_app.pieces import Pieces, Reader
 
-_BATCH_PIECES = 768  # a batch's activations then stay in the core's cache
+_BATCH_PIECES = 512  # a batch's activations then stay in the core's cache
 _BATCH_MENTIONS = 16 * _BATCH_PIECES  # pieces times targets
 
 
@@ -27,7 +27,7 @@ class Passage:
     def length(self) -> int:
         """The padded length. It depends on this passage alone, so its neighbours cannot change its scores."""
         positions = len(self.pieces.ids) + 2
-        step = 2 if positions <= 32 else 4 if positions <= 64 else 8
+        step = 2 if positions <= 64 else 8
         return max(4, -(-positions // step) * step)
 
 

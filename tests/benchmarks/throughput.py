@@ -1,38 +1,21 @@
 """Stancewatch beside the usual stack, in one run on the same cores: python -m tests.benchmarks.throughput DATA"""
 
-import csv
-import gzip
-import json
 import random
 import subprocess
 import sys
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from stream_app import Scorer
 from stream_app.enrich import Model
 from tests.benchmarks import usual_stack
+from tests.benchmarks.posts import LANGUAGES
 from tests.benchmarks.usual_stack import BaseSize, passes_for, timed
 from tests.embedded.runs import COMMAND, post, write
 
 POSTS = 12_000
 SLOW_POSTS = 200  # a random sample of them, for the base-size stacks
-
-
-def english(data):
-    with (data / "airline_sentiment" / "Tweets.csv").open(encoding="utf-8") as file:
-        return [row["text"] for row in csv.DictReader(file)]
-
-
-def chinese(data):
-    with gzip.open(data / "unlabelled" / "weibo_ced_reposts.jsonl.gz", "rt", encoding="utf-8") as file:
-        return [json.loads(line)["text"].split("//@")[0] for line in file]
-
-
-LANGUAGES = {  # the posts, the target whose name is added to each, and the usual encoder
-    "English": (english, "Norvik", "FacebookAI/roberta-base"),
-    "Chinese": (chinese, "诺维克", "google-bert/bert-base-chinese"),
-}
 
 
 def command(folder, name, texts, targets):
@@ -66,14 +49,15 @@ def compare(folder, unmatched, target, encoder):
         "run": command(folder, "run", texts, [target]),
     }
     for name, rate in rates.items():
-        print(f"{name:30}{rate:8.1f} posts/s   run is {rates['run'] / rate:5.1f} times that")
+        print(f"{name:30}{rate:8.1f} posts/s   run is {rates['run'] / rate:6.2f} times that")
 
     rng = random.Random(0)
     mix = [rng.choice(texts[:50]) if n % 10 < 3 else texts[n] if n % 10 < 5 else unmatched[n] for n in range(POSTS)]
     print(f"run, 30% reposts and 50% unmatched: {command(folder, 'run', mix, [target]):.0f} posts/s")
     names = [f"Name{letter}" for letter in "abcdefghij"]
     crowded = [f"{' '.join(names)} {text}" for text in unmatched[:2_000]]
-    print(f"ten targets in a post cost {api(crowded, names[:1])[0] / api(crowded, names)[0]:.2f} times one")
+    costs = [api(crowded, names[:1])[0] / api(crowded, names)[0] for _ in range(3)]
+    print(f"ten targets in a post cost {median(costs):.2f} times one")
 
 
 def main(data):

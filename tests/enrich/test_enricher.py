@@ -70,7 +70,7 @@ def test_both_ways_of_running_agree():
 def test_a_huge_post_does_not_widen_its_batch():
     backend = Counting()
     Enricher(Model.load()).enrich([item("word " * 4000), *made_up(50)], backend)
-    assert max(rows * length for rows, length in backend.shapes) <= 768
+    assert max(rows * length for rows, length in backend.shapes) <= 512
 
 
 def test_given_aspects_replace_the_extracted_ones_even_far_into_a_post():
