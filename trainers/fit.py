@@ -67,8 +67,9 @@ def fit(network: Network, lessons: Lessons, recipe: Recipe, checkpoint: Path | N
             torch.manual_seed(recipe.seed * 1_000_003 + step)
             terms = _step(network, critic, optimiser, batch, recipe)
             step += 1
-            if step % 50 == 0:
-                progress.update(task, completed=done, description=f"step {step}, loss {sum(terms.values()):.2f}")
+            progress.update(task, completed=max(done, step / recipe.steps))
+            if step % 50 == 1:  # reading the loss waits for the GPU
+                progress.update(task, description=f"loss {sum(terms.values()):.2f}")
             if checkpoint and (spent_s - saved_s > _CHECKPOINT_EVERY_S or step == recipe.steps):
                 partial, saved_s = checkpoint.with_suffix(".partial"), spent_s
                 torch.save((step, spent_s, has_ranges(network), [part.state_dict() for part in stateful]), partial)  # type: ignore[attr-defined]

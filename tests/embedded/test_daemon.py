@@ -111,9 +111,9 @@ def test_a_served_stream_moves_on_when_quiet_and_follows_deletes(tmp_path, monke
 
 def test_a_full_disk_is_a_clear_error_and_the_run_goes_on_afterwards(tmp_path):
     aspects = [{"start": 0, "end": 6}, {"start": 7, "end": 12}]  # long lines, whatever the model extracts
-    out, rows = tmp_path / "out", [post(n, n / 10, text="Norvik again", aspects=aspects) for n in range(2500)]
+    out, rows = tmp_path / "out", [post(n, n / 10, text="Norvik again", aspects=aspects) for n in range(5000)]
     command = ("run", write(tmp_path / "in.jsonl", rows), "--target", "Norvik", "--out", out)
-    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2_000_000, 2_000_000))
+    no_room = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (4_000_000, 4_000_000))
     with started(*command, preexec_fn=no_room) as process:
         _, errors = process.communicate(timeout=60)
     assert process.returncode == 1
