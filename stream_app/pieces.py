@@ -3,7 +3,7 @@
 import html
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import itemgetter
@@ -129,6 +129,11 @@ def _name_patterns(name: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 def _any_of(patterns: list[str]) -> re.Pattern[str]:
     latin = [rf"(?<![a-z]){pattern}s?(?![a-z])" if pattern.isascii() else pattern for pattern in patterns]
     return re.compile("|".join(latin) or "(?!)", re.IGNORECASE)
+
+
+def phrases_of(name: str, known: Mapping[str, Sequence[str]], count: int) -> list[str]:
+    """The `count` phrases that stand for a target: its name, its topic phrases, and the name again to fill up."""
+    return [name, *known.get(name, ()), *[name] * count][:count]
 
 
 class Reader:

@@ -9,13 +9,16 @@ from trainers.recipe import Parts
 
 _SMOOTHING = 0.03
 _VAD_SPREAD = (0.45, 0.3, 0.25)  # errors are measured in these units
+# Stance is three times sentiment, as in the gated-attention paper.
+CLASS_WEIGHTS = {"stance": 1.5, "sentiment": 0.5, "target_sentiment": 0.7, "aspect_sentiment": 1.0}
+WORDS_WEIGHT = 0.07
 
 
 def losses(outputs: dict[str, Tensor], batch: dict[str, Tensor], parts: Parts) -> dict[str, Tensor]:
-    outputs = {name: output.float() for name, output in outputs.items()}
+    outputs = {name: output.float() for name, output in outputs.items() if name != "states"}
 
     def classes(name: str, exclusion: float = 0.3) -> Tensor:
-        return _three_way(outputs[name], batch[name], exclusion)
+        return CLASS_WEIGHTS[name] * _three_way(outputs[name], batch[name], exclusion)
 
     def tags(name: str, weight: Tensor | float = 1) -> Tensor:
         each = cross_entropy(outputs[name].flatten(0, 1), batch[name].flatten(), reduction="none")
@@ -25,17 +28,23 @@ def losses(outputs: dict[str, Tensor], batch: dict[str, Tensor], parts: Parts) -
     boundaries = binary_cross_entropy_with_logits(
         outputs["word_starts"], starts.clamp(min=0).float(), (starts != UNLABELLED).float(), reduction="sum"
     )
-    errors = (outputs["vad"] - batch["vad"]).nan_to_num() / torch.tensor(_VAD_SPREAD, device=starts.device)
     return {
-        "stance": 1.5 * classes("stance"),  # three to one, as the gated-attention paper weighs the two
-        "sentiment": 0.5 * parts.auxiliary_sentiment * classes("sentiment", exclusion=0),
-        "target_sentiment": 0.7 * parts.auxiliary_sentiment * classes("target_sentiment"),
+        "stance": classes("stance"),
+        "sentiment": parts.auxiliary_sentiment * classes("sentiment", exclusion=0),
+        "target_sentiment": parts.auxiliary_sentiment * classes("target_sentiment"),
         "aspect_sentiment": classes("aspect_sentiment"),
         "evidence": 0.25 * _evidence(outputs, batch),
-        "vad": smooth_l1_loss(errors, torch.zeros_like(errors), reduction="sum"),
+        "vad": vad_errors(outputs["vad"], batch["vad"]).sum(),
         "aspect_tags": tags("aspect_tags", batch["extraction_weight"]),
-        "words": 0.07 * (tags("pos") + tags("arcs") + boundaries),
+        "words": WORDS_WEIGHT * (tags("pos") + tags("arcs") + boundaries),
     }
+
+
+def vad_errors(vad: Tensor, wanted: Tensor) -> Tensor:
+    """[3, B], and zero where `wanted` is NaN."""
+    gaps = (vad.float() - wanted).nan_to_num().unbind(-1)
+    errors = torch.stack([gap / spread for gap, spread in zip(gaps, _VAD_SPREAD, strict=True)])
+    return smooth_l1_loss(errors, torch.zeros_like(errors), reduction="none")
 
 
 def _three_way(logits: Tensor, labels: Tensor, exclusion: float) -> Tensor:

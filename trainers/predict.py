@@ -1,20 +1,19 @@
-"""A network's own labels for examples, straight from torch: for teachers, ablations and checks during training."""
+"""A network's own labels for examples, straight from torch: for ablations, and to check the export."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.utils.data import DataLoader
 
 from stream_app.pieces import Pieces
 from stream_app.tokens import read_aspects, read_words
-from trainers.batches import Collator, by_length, estimate_lengths
+from trainers.batches import Collator, Shape
 from trainers.examples import AspectLabel, Example, Label, TargetLabel
-from trainers.fit import WORKERS, mixed_precision, on_device
+from trainers.fit import mixed_precision, on_device
 from trainers.networks.network import Network
 from trainers.networks.tagger import number_aspects
+from trainers.schedule import group, lengths_of
 from trainers.scores import score
 
 _CLASSES = ("sentiment", "stance", "target_sentiment", "aspect_sentiment")
@@ -24,23 +23,17 @@ Row = dict[str, np.ndarray]
 def _rows(
     network: Network, collator: Collator, examples: Sequence[Example], names: Sequence[str]
 ) -> Iterator[tuple[int, Pieces, Row]]:
-    groups = by_length(np.arange(len(examples)), estimate_lengths(collator.reader, examples), 32_000)
-
-    def collate(group: Sequence[int]) -> tuple[list[Pieces], dict[str, Tensor]]:
-        passages = [collator.read(examples[index]) for index in group]
-        return passages, collator([examples[index] for index in group], passages)
-
-    lists = [group.tolist() for group in groups]
-    loader = DataLoader(lists, batch_size=None, collate_fn=collate, num_workers=WORKERS)  # type: ignore[arg-type, var-annotated]
-    for group, (passages, batch) in zip(lists, loader, strict=True):
-        batch = on_device(batch)
+    for _, indices in group(np.arange(len(examples)), lengths_of(collator.reader, examples), 32_000):
+        chosen = [examples[index] for index in indices]
+        passages = [collator.read(example, Shape()) for example in chosen]
+        batch = on_device(collator(chosen, passages, Shape()))
         with torch.inference_mode(), mixed_precision():
             outputs = network(batch)
         outputs["aspect_numbers"] = number_aspects(outputs["aspect_tags"], batch["mask"])
         arrays = {name: outputs[name].float() for name in names}
         arrays |= {name: arrays[name].softmax(-1) for name in _CLASSES if name in names}
         on_host = {name: array.cpu().numpy() for name, array in arrays.items()}
-        for row, (index, pieces) in enumerate(zip(group, passages, strict=True)):
+        for row, (index, pieces) in enumerate(zip(indices, passages, strict=True)):
             yield index, pieces, {name: array[row] for name, array in on_host.items()}
 
 
@@ -55,13 +48,13 @@ def tag(network: Network, collator: Collator, examples: Sequence[Example]) -> li
     return tagged
 
 
-def classify(network: Network, collator: Collator, examples: Sequence[Example], weight: float = 1) -> list[Example]:
+def classify(network: Network, collator: Collator, examples: Sequence[Example]) -> list[Example]:
     """Each example with the network's sentiment and VAD, and its labels for the example's targets and aspects."""
     examples = [replace(example, words=[]) for example in examples]
     for index, _, row in _rows(network, collator, examples, (*_CLASSES, "vad")):
         example = examples[index]
         stances, sentiments, aspects, (example.sentiment,) = (
-            [Label(tuple(shares), weight=weight) for shares in row[name].reshape(-1, 3).tolist()]
+            [Label(tuple(shares)) for shares in row[name].reshape(-1, 3).tolist()]
             for name in ("stance", "target_sentiment", "aspect_sentiment", "sentiment")
         )
         example.vad = tuple(row["vad"].tolist())

@@ -32,7 +32,8 @@ class QuantisedLinear(nn.Linear):
     def forward(self, x: Tensor) -> Tensor:
         if not self.rounds:
             return super().forward(x)
-        x = torch.fake_quantize_per_tensor_affine(x.float(), self.input_scale, self.input_zero, 0, 255)
+        steps = (x.float() / self.input_scale).clamp(-self.input_zero, 255 - self.input_zero)
+        x = (steps + (steps.round() - steps).detach()) * self.input_scale
         levels, scale = quantise_rows(self.weight, self.WEIGHT_LEVELS)
         rounded = self.weight + (levels * scale[:, None] - self.weight).detach()  # straight-through gradient
         return nn.functional.linear(x, rounded, self.bias)

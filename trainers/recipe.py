@@ -35,12 +35,14 @@ class Recipe:
     seed: int = 1
     steps: int = 5_000
     minutes: float | None = None  # ends the schedule early by the clock, at the price of repeatability
-    batch_pieces: int = 32_000
+    batch_pieces: int = 16_384
     encoder_rate: float = 3e-4
-    head_rate: float = 1.5e-3
+    head_rate: float = 1e-3
     quantised_share: float = 0.05  # of the schedule, at its end
-    synthetic_posts: int = 160_000
-    repeats: dict[str, float] = field(default_factory=dict)  # passes over a corpus per epoch; "" is any other corpus
+    synthetic_posts: int = 120_000
+    # Passes over a corpus per epoch, where its size is a poor guide; "" is any other corpus.
+    repeats: dict[str, float] = field(default_factory=lambda: {"ewect": 0.3, "weibo2018": 0.4, "gsd": 1, "ewt": 0.7})
+    absent_share: float = 0.2  # of the posts, that are paired with a target they say nothing about
     train_embeddings: bool = True
     left_out: tuple[str, ...] = ()  # targets to train without, to measure on
 
@@ -55,9 +57,9 @@ class Recipe:
             languages=(lang,),
             teachers={},
             seed=self.seed,
-            steps=min(self.steps, 1_300),
+            steps=min(self.steps, 2_200),
             batch_pieces=self.batch_pieces // 2,
-            encoder_rate=1e-4,
+            encoder_rate=8e-5,
             quantised_share=0,
             synthetic_posts=self.synthetic_posts,
             left_out=self.left_out,

@@ -1,7 +1,6 @@
-"""A whole training run: teachers, their labels, the student, export and calibration. Each stage resumes."""
+"""A whole training run: teachers, the student, export and calibration. Each stage resumes."""
 
-import pickle
-import random
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -13,10 +12,10 @@ from stream_app.discover.phrases import topic_phrases
 from stream_app.enrich import Model
 from stream_app.errors import UsageError
 from stream_app.pieces import Reader
-from trainers import distil
 from trainers.batches import Collator
 from trainers.calibrate import calibrate
 from trainers.corpora import Pool
+from trainers.distil import Teacher
 from trainers.examples import Example
 from trainers.export import export, restore
 from trainers.fit import fit, fix_ranges
@@ -27,14 +26,21 @@ from trainers.pretrained import load_encoder
 from trainers.quantise import has_ranges
 from trainers.recipe import Recipe
 
+_COMMON_TARGET_LABELS = 250  # a target with this many gets topic phrases
+
 
 def train(pool: Pool, recipe: Recipe, out: Path, start: Model | None = None) -> None:
     """Write a model to `out`, from the recipe's encoder or on from `start`. Checkpoints go to `out`/training."""
     work = _work_folder(out, recipe)
-    examples = [example for lang in recipe.languages for example in _examples(pool, recipe, lang, work)]
+    langs = [lang for lang in recipe.languages if lang in recipe.teachers]
+    trained = {lang: _teacher(pool, recipe.for_teacher(lang), work / f"teacher-{lang}.pt") for lang in langs}
     network, collator = restore(start) if start else new_network(recipe, [*pool.train, *pool.unlabelled])
-    lessons = Lessons(examples, collator, recipe)
-    fit(network, lessons, recipe, work / "student.pt")
+    width = network.encoder.config.hidden_size
+    torch.manual_seed(recipe.seed)
+    teachers = {lang: Teacher(teacher, lang, width) for lang, (teacher, _) in trained.items()}
+    examples = pool.train + [example for example in pool.unlabelled if example.lang in teachers]
+    lessons = Lessons(examples, collator, recipe, {lang: reader for lang, (_, reader) in trained.items()})
+    fit(network, lessons, recipe, work / "student.pt", teachers)
     if not has_ranges(network):  # it was trained without rounding
         fix_ranges(network, lessons)
     export(network, collator, out)
@@ -52,30 +58,21 @@ def _collator(reader: Reader, recipe: Recipe, examples: Sequence[Example]) -> Co
         return Collator(reader)
     about = {
         name: [example.text for example in examples if any(target.name == name for target in example.targets)]
-        for name in distil.common_targets(examples)
+        for name in _common_targets(examples)
     }
     phrases = {name: topic_phrases(texts, PHRASES - 1, known=[name]) for name, texts in about.items()}
     return Collator(reader, PHRASES, phrases)
 
 
-def _examples(pool: Pool, recipe: Recipe, lang: str, work: Path) -> list[Example]:
-    """One language's examples, with its teacher's labels if it has one."""
-    labelled = [example for example in pool.train if example.lang == lang]
-    if lang not in recipe.teachers:
-        return labelled
-    saved = work / f"labels-{lang}.pickle"
-    if not saved.exists():
-        lesson = recipe.for_teacher(lang)
-        teacher, collator = new_network(lesson, labelled)
-        fit(teacher, Lessons(labelled, collator, lesson), lesson, work / f"teacher-{lang}.pt")
-        unlabelled = [example for example in pool.unlabelled if example.lang == lang]
-        random.Random(recipe.seed).shuffle(unlabelled)
-        unlabelled.sort(key=lambda example: not example.targets)  # posts on a known topic are worth the most
-        examples = distil.label(teacher, collator, labelled + unlabelled[: distil.UNLABELLED_POSTS[lang]], recipe.seed)
-        partial = saved.with_suffix(".partial")
-        partial.write_bytes(pickle.dumps(examples))
-        partial.replace(saved)
-    return pickle.loads(saved.read_bytes())
+def _common_targets(examples: Sequence[Example]) -> list[str]:
+    counts = Counter(t.name for example in examples for t in example.targets if t.stance and t.stance.weight == 1)
+    return [name for name, count in counts.items() if count >= _COMMON_TARGET_LABELS]
+
+
+def _teacher(pool: Pool, recipe: Recipe, checkpoint: Path) -> tuple[Network, Reader]:
+    network, collator = new_network(recipe, pool.train)
+    fit(network, Lessons(pool.train, collator, recipe), recipe, checkpoint)
+    return network, collator.reader
 
 
 def _work_folder(out: Path, recipe: Recipe) -> Path:

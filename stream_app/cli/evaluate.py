@@ -7,8 +7,7 @@ import orjson
 
 from stream_app.enrich import Model
 from stream_app.errors import StancewatchError, UsageError
-from trainers.corpora import BENCHMARKS, Pool, load_pool
-from trainers.corpora.pooling import leaks
+from trainers.corpora import BENCHMARKS, checked_pool
 from trainers.evaluate import REACH, evaluate, reached, served
 from trainers.scores import Scores
 
@@ -51,18 +50,6 @@ def run(args: argparse.Namespace) -> None:
             args.json.write_bytes(orjson.dumps(report, option=orjson.OPT_INDENT_2))
         except OSError as error:
             raise StancewatchError(f"cannot write {args.json}: {error.strerror}") from None
-
-
-def checked_pool(data: Path) -> Pool:
-    try:
-        pool = load_pool(data)
-    except OSError as error:
-        raise UsageError(
-            f"cannot read {error.filename}: {error.strerror}. --data must hold all the data sets"
-        ) from None
-    if leaked := leaks(pool):
-        raise StancewatchError(f"{len(leaked)} training texts are also held out, such as {leaked[0]!r}")
-    return pool
 
 
 def _row(name: str, metric: str, value: float) -> str:

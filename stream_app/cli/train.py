@@ -8,9 +8,9 @@ from pathlib import Path
 import yaml
 from pydantic import TypeAdapter, ValidationError
 
-from stream_app.cli.evaluate import checked_pool
 from stream_app.enrich import Model
 from stream_app.errors import StancewatchError, UsageError
+from trainers.corpora import checked_pool
 from trainers.recipe import Recipe
 
 

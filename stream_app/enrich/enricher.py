@@ -17,7 +17,7 @@ from stream_app.enrich.model import Model
 from stream_app.enrich.scores import Row
 from stream_app.enriched import STANCES, EnrichedPost
 from stream_app.parse.markup import own_length
-from stream_app.pieces import TARGET_PIECES
+from stream_app.pieces import TARGET_PIECES, phrases_of
 from stream_app.records import Match, Post
 
 LANGUAGES = ("en", "zh", "und")
@@ -126,7 +126,7 @@ class Enricher:
     def _target_vectors(self, names: set[str]) -> Steps[dict[str, np.ndarray]]:
         """A target is encoded once, apart from any post."""
         count, width = self._vector_shape
-        phrases = {name: [name, *self.model.card["phrases"].get(name, ()), *[name] * count][:count] for name in names}
+        phrases = {name: phrases_of(name, self.model.card["phrases"], count) for name in names}
         vectors = {phrase: self._vectors.get(phrase) for group in phrases.values() for phrase in group}
         read = self.model.reader.read
         new = {phrase: Passage(read(phrase).passages(TARGET_PIECES)[0]) for phrase, hit in vectors.items() if not hit}

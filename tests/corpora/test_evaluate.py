@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from stream_app.cli import evaluate as command
 from stream_app.cli import main
+from trainers import corpora
 from trainers.corpora import Pool
 from trainers.evaluate import evaluate, reached
 from trainers.examples import CON, PRO, AspectLabel, Example, Label, TargetLabel, Word
@@ -43,7 +43,7 @@ def test_errors_are_reached_from_above():
 
 
 def test_the_command_scores_the_served_model(monkeypatch, tmp_path, capsys):
-    monkeypatch.setattr(command, "load_pool", lambda data: Pool(TRAIN, SETS, {}, []))
+    monkeypatch.setattr(corpora, "load_pool", lambda data: Pool(TRAIN, SETS, {}, []))
     assert main(["evaluate", "--data", ".", "--split", "dev", "--json", str(tmp_path / "scores.json")]) == 0
     scores = json.loads((tmp_path / "scores.json").read_bytes())["scores"]
     assert scores.keys() == {*SETS, "vast_unseen", "probes_en", "probes_zh"}
@@ -55,7 +55,7 @@ def test_the_command_scores_the_served_model(monkeypatch, tmp_path, capsys):
 @pytest.mark.parametrize("split", ["dev", "test"])
 def test_the_command_refuses_a_pool_that_leaks(monkeypatch, capsys, split):
     held_out = {"dev": {}, "test": {}} | {split: {"vast": [stance("tea is VILE!", "tea", CON)]}}
-    monkeypatch.setattr(command, "load_pool", lambda data: Pool(train=TRAIN, unlabelled=[], **held_out))
+    monkeypatch.setattr(corpora, "load_pool", lambda data: Pool(train=TRAIN, unlabelled=[], **held_out))
     assert main(["evaluate", "--data", "."]) == 1
     assert "also held out" in capsys.readouterr().err
 

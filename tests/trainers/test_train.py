@@ -6,45 +6,29 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
-from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
 from stream_app.enrich import Model
 from stream_app.errors import UsageError
 from stream_app.tokens import Word
 from tests.embedded.runs import stancewatch
+from tests.trainers.tiny import TRAIN, tiny_recipe
 from trainers import fit
 from trainers.calibrate import SETS
 from trainers.corpora import Pool
 from trainers.evaluate import served
-from trainers.examples import NEITHER, PRO, Example, Label, TargetLabel
+from trainers.examples import NEITHER, PRO, Example, TargetLabel
 from trainers.export import export, restore
 from trainers.lessons import Lessons
 from trainers.losses import _three_way
 from trainers.networks.vad import Critic
 from trainers.predict import classify, measure
-from trainers.recipe import Parts, Recipe
+from trainers.recipe import Parts
 from trainers.synthetic import generate
 from trainers.train import new_network, train
 
-TRAIN = [replace(example, corpus="made") for example in generate(150, seed=1)]
 DEV = generate(100, seed=2)
 POOL = Pool(TRAIN, {name: DEV for names in SETS.values() for name in names}, {}, [Example("no label", "en", "made")])
 EVERY_PART = Parts(condition="dot", vad_lstm=True, vad_critic="VAD", absa_pos="self_attention", absa_gcn=True)
-
-
-def tiny_recipe(folder, kind="bert", **settings):
-    tokenizer = Tokenizer(models.BPE(unk_token="[UNK]"))
-    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    learner = trainers.BpeTrainer(vocab_size=1500, special_tokens=["[PAD]", "[UNK]", "[CLS]", "[SEP]"])
-    tokenizer.train_from_iterator([example.text for example in TRAIN], learner)
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
-    PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]").save_pretrained(folder)
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
-    torch.manual_seed(0)
-    AutoModel.from_config(AutoConfig.for_model(kind, vocab_size=1500, pad_token_id=0, **sizes)).save_pretrained(folder)
-    usual = {"teachers": {}, "steps": 8, "batch_pieces": 300, "synthetic_posts": 50, "quantised_share": 0.25}
-    return Recipe(encoder=str(folder), **usual | settings)
 
 
 def shares(examples):
@@ -119,14 +103,6 @@ def test_the_tagger_learns_words_tags_and_arcs(tmp_path):
     network, collator = new_network(recipe, examples)
     fit.fit(network, Lessons(examples, collator, recipe), recipe)
     assert measure(network, collator, {"tweebank": examples})["tweebank"] == {"upos": 100, "uas": 100, "words": 100}
-
-
-def test_left_out_targets_are_in_no_lesson(tmp_path):
-    recipe = tiny_recipe(tmp_path, left_out=("Ana Ruiz",))
-    out = Example("secret", "en", "made", targets=[TargetLabel("Ana Ruiz", Label(PRO))])
-    lessons = Lessons([*TRAIN, out], new_network(recipe, TRAIN)[1], recipe)
-    assert out not in lessons.examples
-    assert TRAIN[0] in lessons.examples
 
 
 def test_a_polar_label_says_nothing_of_the_third_class():

@@ -3,12 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from trainers.corpora import chinese_aspects, emotion, english_aspects, sentiment, stance, treebanks
+from stream_app.errors import StancewatchError, UsageError
+from trainers.corpora import chinese_aspects, emotion, english_aspects, model_made, sentiment, stance, treebanks
 from trainers.corpora.emotion import emobank_ratings
 from trainers.corpora.files import Loader, Split
-from trainers.corpora.pooling import Benchmarks, Pool, make_pool
+from trainers.corpora.pooling import Benchmarks, Pool, keys_of, leaks, make_pool, without
 
-__all__ = ["BENCHMARKS", "Pool", "emobank_ratings", "load_pool"]
+__all__ = ["BENCHMARKS", "Pool", "checked_pool", "emobank_ratings", "load_pool"]
 
 # Where sets disagree on an aspect the earlier one decides, so SemEval-2014's own files precede their repackagings.
 BENCHMARKS: dict[str, Loader] = {
@@ -41,9 +42,27 @@ def load_pool(data: Path) -> Pool:
     train = [example for load in dict.fromkeys(BENCHMARKS.values()) for example in load(data, "train")]
     train += english_aspects.aste(data) + emotion.cvat_fragments(data)
     unlabelled = stance.nlpcc_unlabelled(data) + sentiment.unlabelled_posts(data)
-    return make_pool(
+    pool = make_pool(
         train, _benchmarks(data, "dev"), _benchmarks(data, "test"), unlabelled, sentiment.airline_texts(data)
     )
+    written = without(model_made.written_posts(), keys_of(pool.dev) | keys_of(pool.test))
+    pool.train = model_made.with_model_labels(pool.train) + written
+    unlabelled, pool.unlabelled = model_made.with_model_labels(pool.unlabelled), []
+    for example in unlabelled:
+        (pool.train if any(target.stance for target in example.targets) else pool.unlabelled).append(example)
+    return pool
+
+
+def checked_pool(data: Path) -> Pool:
+    try:
+        pool = load_pool(data)
+    except OSError as error:
+        raise UsageError(
+            f"cannot read {error.filename}: {error.strerror}. --data must hold all the data sets"
+        ) from None
+    if leaked := leaks(pool):
+        raise StancewatchError(f"{len(leaked)} training texts are also held out, such as {leaked[0]!r}")
+    return pool
 
 
 def _benchmarks(data: Path, split: Split) -> Benchmarks:

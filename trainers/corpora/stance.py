@@ -61,8 +61,9 @@ def nlpcc_b(data: Path, split: Split) -> list[Example]:
 
 def nlpcc_unlabelled(data: Path) -> list[Example]:
     return [
-        Example(tidy(row["TEXT"]), "zh", "nlpcc", targets=[TargetLabel(row["TARGET"])])
-        for row in _nlpcc_rows(data, "evasampledata4-TaskAR.txt")
+        Example(tidy(row["TEXT"]), "zh", "nlpcc_unlabelled", targets=[TargetLabel(row["TARGET"])])
+        for name in ("evasampledata4-TaskAR.txt", "NLPCC_2016_Stance_Detection_Task_A_Unknown.txt")
+        for row in _nlpcc_rows(data, name)
     ]
 
 

@@ -36,12 +36,13 @@ class Network(nn.Module):
 
     def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
         pieces, mask = batch["pieces"], batch["mask"]
-        states = nn.functional.dropout(self.encode(pieces, mask), 0.1, self.training)
+        states = nn.functional.dropout(self.encode(pieces, mask), 0.1, self.encoder.training)
         phrases = mean_state(self.encode(batch["phrase_pieces"], batch["phrase_mask"]), batch["phrase_mask"])
         target_vectors = nn.functional.embedding(batch["target_phrases"], phrases)
         tags = self.tagger(states, mask)
         return (
-            tags._asdict()
+            {"states": states, "phrases": phrases}
+            | tags._asdict()
             | self.stance(states, mask, pieces, target_vectors, batch["mentions"])._asdict()
             | self.vad(states, mask)._asdict()
             | self.absa(states, mask, tags.pos, tags.arcs, batch["aspects"])._asdict()
