@@ -36,7 +36,7 @@ class Scorer:
         """The arguments are those of `--target`, `--config` and `--model`."""
         names = [targets] if isinstance(targets, str) else targets
         self.settings = load_settings(Path(config) if config else None, names, Path(model) if model else None)
-        self.model = Model.load(self.settings.model)
+        self.model = Model.of(self.settings)
         self._matcher = Matcher(self.settings.targets)
         self._enricher, self._backend = Enricher(self.model), LocalBackend(self.model)
         self._calls = count()

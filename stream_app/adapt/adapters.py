@@ -1,7 +1,7 @@
 """An adapted model's folder: `adapted.json`, and the weights file that it names."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,11 +11,16 @@ import orjson
 import xxhash
 
 from stream_app.adapt.classifier import Classifier
+from stream_app.adapt.labels import MIN_SAMPLED, LabelRow
+from stream_app.aggregate.mention import fingerprint
+from stream_app.config.targets import Target
 from stream_app.errors import UsageError
 
 FORMAT = 1
 INDEX_FILE = "adapted.json"
 LABELS_FILE = "adapted-labels.jsonl"
+REFIT_PREFIX = "refit-"  # of the subfolders that hold its fits to other weights
+PAGE_FOLDER = "adapted"  # beside a store, with a folder for each model made on its page
 _ARRAYS = [field.name for field in fields(Classifier)]
 
 Value = TypeVar("Value")
@@ -40,11 +45,23 @@ class ByName(Mapping[str, Value]):
 @dataclass(frozen=True)
 class Adapter:
     classifier: Classifier | None  # None where the labels only measured the base model
-    error_rates: dict[str, Any]  # on the random labels, out of fold
+    error_rates: dict[str, Any]  # on the random labels, out of fold; empty if it was not measured on these weights
 
     def apply(self, features: np.ndarray, stance: np.ndarray, texts: Sequence[str]) -> np.ndarray:
         """The stance probabilities [post, 3] to report, given the base model's."""
         return self.classifier.predict(features, stance, texts) if self.classifier else stance
+
+    def without_features(self) -> "Adapter":
+        """The remnant that holds under other weights: what it learnt of words. Its bias was to offset the features."""
+        old = self.classifier
+        return Adapter(old and replace(old, bias=0 * old.bias, feature_weights=np.empty((0, 3), np.float32)), {})
+
+    def can_be_learnt_from(self, labels: Sequence[LabelRow]) -> bool:
+        """Whether these are enough to judge by, and at least half of those that taught it."""
+        if sum(label.sampled for label in labels) < MIN_SAMPLED:
+            return False
+        texts = [fingerprint(label.text) for label in labels]
+        return not self.classifier or bool(np.isin(self.classifier.taught, texts).mean() >= 0.5)
 
 
 @dataclass(frozen=True)
@@ -54,13 +71,11 @@ class Adapters:
     weights_version: str  # of the base model when these were fitted
     version: str
     targets: Mapping[str, Adapter]
+    definitions: tuple[Target, ...]  # how the targets' mentions were found; 0.1.0 kept none
 
-    def require_weights(self, weights_version: str) -> None:
-        if weights_version != self.weights_version:
-            raise UsageError(
-                f"{self.folder} was adapted to other model weights ({self.weights_version}, now {weights_version}). "
-                f"Fit it again: {_refit_command(self.folder)}"
-            )
+
+def adapters_in(folder: Path | None) -> Adapters | None:
+    return load_adapters(folder) if folder and (folder / INDEX_FILE).exists() else None
 
 
 def load_adapters(folder: Path) -> Adapters:
@@ -69,7 +84,7 @@ def load_adapters(folder: Path) -> Adapters:
         if index["format"] > FORMAT:
             raise UsageError(f"{folder} has adapted-model format {index['format']}: upgrade Stancewatch to read it")
         packed = (folder / _weights_file(index["version"])).read_bytes()
-        if _digest(packed, index["targets"]) != index["version"]:
+        if digest(packed, index["targets"]) != index["version"]:
             raise ValueError("its files do not match their checksum")
         arrays = np.load(BytesIO(packed), allow_pickle=False)
         targets = {
@@ -77,15 +92,21 @@ def load_adapters(folder: Path) -> Adapters:
             for number, (name, entry) in enumerate(index["targets"].items())
         }
         base = index["base"] and Path(index["base"])
-        return Adapters(folder, base, index["weights_version"], index["version"], ByName(targets))
+        definitions = tuple(
+            Target.model_construct(**target | {"match": tuple(target["match"])})
+            for target in index.get("definitions", ())
+        )
+        return Adapters(folder, base, index["weights_version"], index["version"], ByName(targets), definitions)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UsageError(
             f"cannot read the adapted model in {folder} ({error}). "
-            f"Delete its {INDEX_FILE} and fit it again: {_refit_command(folder)}"
+            f"Delete its {INDEX_FILE} and fit it again: stancewatch adapt {folder / LABELS_FILE} --out {folder}"
         ) from None
 
 
-def save_adapters(folder: Path, base: Path | None, weights_version: str, targets: Mapping[str, Adapter]) -> None:
+def save_adapters(
+    folder: Path, base: Path | None, weights_version: str, targets: Mapping[str, Adapter], definitions: Sequence[Target]
+) -> None:
     """The index is replaced last, so an interrupted save leaves the earlier model whole."""
     packed = BytesIO()
     arrays = {
@@ -99,13 +120,14 @@ def save_adapters(folder: Path, base: Path | None, weights_version: str, targets
         name: {"adapted": adapter.classifier is not None, "error_rates": adapter.error_rates}
         for name, adapter in targets.items()
     }
-    version = _digest(packed.getvalue(), entries)
+    version = digest(packed.getvalue(), entries)
     index = {
         "format": FORMAT,
         "version": version,
         "base": base and str(base.resolve()),
         "weights_version": weights_version,
         "targets": entries,
+        "definitions": [target.model_dump() for target in definitions],
     }
     replace_file(folder / _weights_file(version), packed.getvalue())
     replace_file(folder / INDEX_FILE, orjson.dumps(index, option=orjson.OPT_INDENT_2))
@@ -127,9 +149,5 @@ def _weights_file(version: str) -> str:
     return f"adapted-{version}.npz"
 
 
-def _digest(packed: bytes, entries: Mapping[str, Any]) -> str:
+def digest(packed: bytes, entries: Any) -> str:
     return xxhash.xxh3_64_hexdigest(packed + orjson.dumps(entries))[:12]
-
-
-def _refit_command(folder: Path) -> str:
-    return f"stancewatch adapt {folder / LABELS_FILE} --out {folder}"

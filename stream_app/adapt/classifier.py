@@ -28,7 +28,7 @@ def log_stance(stance: np.ndarray) -> np.ndarray:
 class Classifier:
     trust: np.ndarray  # [], the weight of the base model's answer
     bias: np.ndarray  # [3]
-    feature_weights: np.ndarray  # [width, 3]
+    feature_weights: np.ndarray  # [width, 3], or [0, 3] once the weights that gave those features are gone
     grams: np.ndarray  # [gram], text
     gram_weights: np.ndarray  # [gram, 3]
     # The posts it learnt from, and their out-of-fold probabilities: a successor must not be judged against its memory.
@@ -40,7 +40,8 @@ class Classifier:
         return {gram: row for row, gram in enumerate(self.grams.tolist())}
 
     def predict(self, features: np.ndarray, stance: np.ndarray, texts: Sequence[str]) -> np.ndarray:
-        logits = self.trust * log_stance(stance) + features @ self.feature_weights + self.bias
+        on_features = features @ self.feature_weights if len(self.feature_weights) else 0
+        logits = self.trust * log_stance(stance) + on_features + self.bias
         for row, grams in zip(logits, map(grams_of, texts), strict=True):
             known = [self._rows[gram] for gram in grams if gram in self._rows]
             row += self.gram_weights[known].sum(0) / max(len(grams), 1) ** 0.5

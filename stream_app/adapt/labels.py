@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+MIN_SAMPLED = 20  # of a target's labels, to judge a new model by
+
 
 class LabelRow(NamedTuple):
     text: str

@@ -11,7 +11,7 @@ from stream_app.adapt.adapters import Adapter
 from stream_app.adapt.classifier import Classifier
 from stream_app.adapt.fit import Lessons, fit, out_of_fold
 from stream_app.adapt.judge import Quality, is_better
-from stream_app.adapt.labels import LabelRow
+from stream_app.adapt.labels import MIN_SAMPLED, LabelRow
 from stream_app.aggregate.error_rates import fit_error_rates
 from stream_app.aggregate.mention import fingerprint
 from stream_app.enrich import Enricher
@@ -20,7 +20,6 @@ from stream_app.enriched import STANCES
 from stream_app.match import Matcher
 from stream_app.records import Post
 
-MIN_SAMPLED = 20
 _POSTS_A_CALL = 1000
 
 

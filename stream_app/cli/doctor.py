@@ -76,7 +76,7 @@ def _triton(settings: Settings) -> Findings:
         finally:
             await triton.close()
 
-    model = Model.load(settings.model)
+    model = Model.of(settings)
     yield "ok", f"model {model.version}"
     asyncio.run(check())
     yield "ok", f"Triton at {settings.triton.url} scores posts with these weights"

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
         raise UsageError('training needs the train extra: in the checkout, pip install ".[train]"')
     from trainers.train import train
 
-    start = Model.load(args.start) if args.start else None
+    start = Model.unadapted(args.start) if args.start else None
     try:
         train(checked_pool(args.data), recipe, args.out, start)
     except OSError as error:  # a full disk, or an encoder that cannot be had

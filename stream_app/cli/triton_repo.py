@@ -22,6 +22,6 @@ def run(args: argparse.Namespace) -> None:
 
     if args.instances < 1:
         raise UsageError("--instances should be 1 or more")
-    model = Model.load(load_settings(model=args.model).model)
+    model = Model.unadapted(load_settings(model=args.model).model)
     write_repository(model, args.folder, gpu=args.gpu, instances=args.instances)
     print(f"Wrote weights {model.weights_version}. Serve them with: tritonserver --model-repository={args.folder}")

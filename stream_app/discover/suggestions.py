@@ -39,7 +39,7 @@ class Discovery:
 
 def discover(posts: Iterable[Post], settings: Settings) -> Discovery:
     """Read the posts once, in bounded memory. With targets configured, categories come from their posts alone."""
-    model = Model.load(settings.model)
+    model = Model.unadapted(settings.model)
     matcher = Matcher(settings.targets)
     everything, matched = Sample(SAMPLE), Sample(SAMPLE)
     by_target: dict[str, Sample] = defaultdict(lambda: Sample(SAMPLE_PER_TARGET))

@@ -48,7 +48,7 @@ def run_job(job: Job, terminal: Terminal) -> None:
     with ExitStack() as stack:
         stop = stack.enter_context(_stop_on_signals())
         _check(job)
-        model, metrics = Model.load(job.settings.model), Metrics(job.settings)
+        model, metrics = Model.of(job.settings, job.out / STORE_FILE), Metrics(job.settings)
         metrics.set_model(model.version)
         notifier = stack.enter_context(closing(Notifier(job.settings.notify, metrics)))
         lanes = Lanes(model)

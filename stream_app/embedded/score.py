@@ -18,7 +18,7 @@ _STREAM_PATIENCE_SECONDS = 0.05
 
 def score_inputs(inputs: Inputs, settings: Settings, out: BinaryIO, *, tokens: bool = False) -> None:
     inputs.check()
-    lanes, matcher, feed = Lanes(Model.load(settings.model), tokens=tokens), Matcher(settings.targets), Feed(inputs)
+    lanes, matcher, feed = Lanes(Model.of(settings), tokens=tokens), Matcher(settings.targets), Feed(inputs)
     patience = None if inputs.finite else _STREAM_PATIENCE_SECONDS
     while not feed.ended or lanes.busy:
         batch = feed.take(patience)

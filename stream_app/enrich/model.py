@@ -1,6 +1,8 @@
 """A model folder: five graphs, a tokenizer and `model.json`, with any adapted targets on top."""
 
-from dataclasses import dataclass
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -8,10 +10,14 @@ from typing import Any, Self
 import orjson
 from tokenizers import Tokenizer
 
-from stream_app.adapt.adapters import INDEX_FILE, Adapters, ByName, load_adapters
+from stream_app.adapt.adapters import Adapters, ByName, adapters_in
+from stream_app.config import Settings
+from stream_app.config.targets import Target
 from stream_app.enrich.graphs import SHIPPED
 from stream_app.errors import UsageError
 from stream_app.pieces import Reader
+
+log = logging.getLogger(__name__)
 
 FORMAT = 1
 
@@ -23,9 +29,34 @@ class Model:
     adapters: Adapters | None = None
 
     @classmethod
-    def load(cls, path: Path | None = None) -> Self:
-        """The shipped model, or the folder that `adapt` or `train` wrote."""
-        adapters = load_adapters(path) if path and (path / INDEX_FILE).exists() else None
+    def of(cls, settings: Settings, store: Path | None = None) -> Self:
+        """The configured model. `store` is the one in use, if it is not the configured one."""
+        return cls.load(settings.model, settings.targets, [store or settings.store.path])
+
+    @classmethod
+    def load(cls, path: Path | None = None, targets: Sequence[Target] = (), stores: Sequence[Path] = ()) -> Self:
+        """The shipped model, or the folder that `adapt` or `train` wrote.
+
+        One that was adapted to other weights is fitted again. `targets` and `stores` supply what its folder lacks.
+        """
+        model = cls.unadapted(path)
+        if not (adapters := adapters_in(path)):
+            return model
+        if adapters.weights_version != model.weights_version:
+            from stream_app.adapt.refit import refit
+
+            adapters = refit(adapters, model, targets, stores)
+        if remnants := [name for name, adapter in adapters.targets.items() if not adapter.error_rates]:
+            log.warning(
+                f"{path} was adapted to earlier weights, and its labels for {remnants} are gone: only what it learnt "
+                f"of words still applies. To mend it: stancewatch adapt LABELS --out {path}"
+            )
+        return replace(model, adapters=adapters)
+
+    @classmethod
+    def unadapted(cls, path: Path | None = None) -> Self:
+        """The weights under that model, without its adapted targets."""
+        adapters = adapters_in(path)
         path = (adapters.base if adapters else path) or SHIPPED
         try:
             card = orjson.loads((path / "model.json").read_bytes())
@@ -33,9 +64,7 @@ class Model:
             raise UsageError(f"{path} is not a model: give the folder that `adapt` or `train` wrote") from None
         if card["format"] > FORMAT:
             raise UsageError(f"{path} has model format {card['format']}: upgrade Stancewatch to read it")
-        if adapters:
-            adapters.require_weights(card["version"])
-        return cls(path, card, adapters)
+        return cls(path, card)
 
     @property
     def weights_version(self) -> str:

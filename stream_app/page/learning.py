@@ -12,12 +12,14 @@ from typing import Any
 
 import orjson
 
+from stream_app.adapt.adapters import PAGE_FOLDER
+from stream_app.adapt.labels import MIN_SAMPLED
 from stream_app.config import Settings
 from stream_app.config.targets import Target
 from stream_app.errors import StancewatchError
 from stream_app.records import Post
-from stream_app.store import labels, posts, results, topics
-from stream_app.store.database import connect
+from stream_app.store import label_copies, labels, posts, results, topics
+from stream_app.store.database import connect, transaction
 from stream_app.store.period import ALL_TIME
 
 _OWN_TEXTS = 3000
@@ -27,19 +29,16 @@ _TERM_SAMPLE = 500
 
 def adapt_to_labels(store_path: Path, settings: Settings) -> dict[str, Any]:
     """Learn from every stored label, into a new folder: one that a pipeline is using never changes under it."""
-    from stream_app.adapt.adapters import LABELS_FILE
-    from stream_app.adapt.labels import LabelRow
-    from stream_app.adapt.learn import MIN_SAMPLED
     from stream_app.adapt.update import adapt
 
+    out = store_path.resolve().parent / PAGE_FOLDER / f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
     with closing(connect(store_path)) as db:
-        rows = [LabelRow(*(label[field] for field in LabelRow._fields)) for label in labels.every(db)]
+        if not (rows := labels.for_learning(db)):
+            raise StancewatchError("there are no labels yet: label some posts first")
         targets = [_definition(db, name, settings) for name in {row.target for row in rows}]
-    if not rows:
-        raise StancewatchError("there are no labels yet: label some posts first")
-    out = store_path.resolve().parent / "adapted" / f"{datetime.now(UTC):%Y%m%d-%H%M%S}"
-    reports = adapt(rows, out, settings.model, targets)
-    (out / LABELS_FILE).unlink()  # the store alone keeps posts' text, so that a delete reaches every copy
+        reports = adapt(rows, out, settings.model, targets)
+        with transaction(db):  # those removed while it learnt
+            label_copies.erase(db, {row[:2] for row in rows} - {row[:2] for row in labels.for_learning(db)})
     learnt = any(report.outcome != "too_few" for report in reports)
     if not learnt:
         shutil.rmtree(out)

@@ -4,12 +4,14 @@ Only labels from the random queue can measure the model: the others are on posts
 """
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
+from stream_app.adapt.labels import LabelRow
 from stream_app.aggregate.mention import fingerprint
 from stream_app.enriched import STANCES, EnrichedPost
-from stream_app.store import posts
+from stream_app.store import label_copies, posts
+from stream_app.store.database import transaction
 from stream_app.store.period import ALL_TIME
 
 Queue = Literal["random", "uncertain"]
@@ -34,7 +36,13 @@ def put(db: sqlite3.Connection, source: str, post_id: str, target: str, stance: 
 
 
 def withdraw(db: sqlite3.Connection, source: str, post_id: str, target: str) -> None:
-    db.execute("DELETE FROM labels WHERE source = ? AND id = ? AND target = ?", (source, post_id, target))
+    with transaction(db):
+        _remove(db, "source = ? AND id = ? AND target = ?", [(source, post_id, target)])
+
+
+def remove_of_posts(db: sqlite3.Connection, names: Iterable[tuple[str, str]]) -> None:
+    """Posts are (source, id)."""
+    _remove(db, "source = ? AND id = ?", names)
 
 
 def of_post(db: sqlite3.Connection, post: EnrichedPost) -> dict[str, str]:
@@ -58,6 +66,10 @@ def every(db: sqlite3.Connection) -> Iterator[dict[str, Any]]:
         yield {"source": source, "id": post_id, "text": text, "target": target, "stance": stance, "sampled": sampled}
 
 
+def for_learning(db: sqlite3.Connection) -> list[LabelRow]:
+    return [LabelRow(*(label[field] for field in LabelRow._fields)) for label in every(db)]
+
+
 def queue(db: sqlite3.Connection, target: str, kind: Queue, size: int) -> list[EnrichedPost]:
     """The next posts to label.
 
@@ -72,6 +84,11 @@ def queue(db: sqlite3.Connection, target: str, kind: Queue, size: int) -> list[E
     if kind == "uncertain":
         drawn.sort(key=lambda post: _margin(post, target))
     return [post for post in drawn[: len(done) + size] if fingerprint(post["text"]) not in done][:size]
+
+
+def _remove(db: sqlite3.Connection, condition: str, keys: Iterable[tuple[str, ...]]) -> None:
+    query = f"DELETE FROM labels WHERE {condition} RETURNING text, target"
+    label_copies.erase(db, {label for key in keys for label in db.execute(query, key)})
 
 
 def _margin(post: EnrichedPost, target: str) -> float:

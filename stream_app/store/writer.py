@@ -16,7 +16,7 @@ from stream_app.config.monitoring import seconds
 from stream_app.config.page import StoreSettings
 from stream_app.detect import Alert
 from stream_app.enriched import EnrichedPost
-from stream_app.store import post_rows, retention
+from stream_app.store import labels, post_rows, retention
 from stream_app.store.database import connect, explained, transaction
 from stream_app.store.period import epoch
 
@@ -88,7 +88,7 @@ class Store:
             post_rows.remove(self.db, keys.values())
             names = [(source, each) for each in {post_id, *keys}]
             self.db.executemany("DELETE FROM examples WHERE source = ? AND id = ?", names)
-            self.db.executemany("DELETE FROM labels WHERE source = ? AND id = ?", names)
+            labels.remove_of_posts(self.db, names)
             self.db.executemany("INSERT OR REPLACE INTO deleted VALUES (?, ?, ?)", [(*name, now) for name in names])
             if keys:
                 self.db.execute("INSERT OR IGNORE INTO meta VALUES ('index_holds_deleted_words', 'true')")

@@ -28,7 +28,7 @@ from stream_app.worker.watermark import NEVER, Watermark
 
 async def backfill(settings: Settings, targets: set[str]) -> int:
     """Returns how many posts were about the targets."""
-    model, metrics = Model.load(settings.model), Metrics(settings)
+    model, metrics = Model.of(settings), Metrics(settings)
     partitions = [TopicPartition(*partition) for partition in ensure_topics(settings.kafka)]
     triton, broker = TritonBackend(settings.triton, model), Broker(settings.kafka)
     try:

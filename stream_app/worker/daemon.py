@@ -35,7 +35,7 @@ class Daemon:
 
     def __init__(self, settings: Settings, file: Path | None, reread: Callable[[], Settings]) -> None:
         self._settings, self._file, self._reread = settings, file, reread
-        self._model, self._topics = Model.load(settings.model), Topics(settings.kafka)
+        self._model, self._topics = Model.of(settings), Topics(settings.kafka)
         self._metrics = Metrics(settings)
         self._metrics.set_model(self._model.version)
         self._health = Health(self._metrics)

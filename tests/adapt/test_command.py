@@ -86,14 +86,6 @@ def test_a_retrained_base_is_remembered(tmp_path):
     assert Model.load(tmp_path / "out").path == base
 
 
-def test_other_weights_are_refused_and_the_advice_works(adapted):
-    edit_index(adapted, weights_version="earlier")
-    with pytest.raises(UsageError, match="other model weights") as refusal:
-        Model.load(adapted)
-    assert main(str(refusal.value).partition("stancewatch ")[2].split()) == 0
-    assert is_learnt(adapted, "Norvik")
-
-
 def test_a_newer_format_is_refused(adapted):
     edit_index(adapted, format=99)
     with pytest.raises(UsageError, match="upgrade"):

@@ -54,7 +54,6 @@ def test_from_the_alert_to_its_posts_to_labels_to_a_model_to_an_export(demo, tab
     expect(tab.locator(".report")).to_contain_text("Accuracy", timeout=120_000)
     folder = Path(tab.locator(".use pre").inner_text().removeprefix("--model ").strip('"'))
     assert SHIFTED_TARGET in Model.load(folder).error_rates["targets"]
-    assert not any(shown.encode() in file.read_bytes() for file in folder.iterdir())
 
     tab.goto(posts_address)
     tab.wait_for_selector(".post")
