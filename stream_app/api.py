@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from stream_app.config import load_settings
-from stream_app.embedded.monitors import Monitors
 from stream_app.enrich import Enricher, Model
 from stream_app.enrich.local import LocalBackend
 from stream_app.enriched import DIMENSIONS, STANCES, EnrichedPost
@@ -20,6 +19,7 @@ from stream_app.monitor import Emitted, mentions_of
 from stream_app.parse.dispatch import parse_value
 from stream_app.parse.origin import Origin
 from stream_app.records import Post, Rejected
+from stream_app.target_monitors import Monitors
 
 _BATCH_POSTS = 500
 _COLUMNS = ("stance", *STANCES, "sentiment", "net_sentiment", *DIMENSIONS)

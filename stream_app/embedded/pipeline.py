@@ -56,7 +56,8 @@ class Pipeline:
         self._finite, self._checkpoint, self._state = inputs.finite, checkpoint, checkpoint.state
         self._lanes, self._results, self._metrics = lanes, results, metrics
         self._matcher = Matcher(settings.targets)
-        self._targets = {target.name for target in settings.targets} | results.monitors.keys()
+        self._configured = {target.name for target in settings.targets}
+        self._targets = self._configured | results.monitors.keys()
         self._in_lanes: deque[dict[int, Post]] = deque()  # by their keys in the spool
         self._clock = StreamClock(seconds(settings.lateness))
         if self._state.watermark is not None:
@@ -151,6 +152,7 @@ class Pipeline:
         self._clock.observe(times, now)
         if time.monotonic() >= self._advanced_at + _TICK_SECONDS:
             self._advance(self._clock.watermark(now))
+            self._results.evict(self._configured)  # only on a stream: a file's results must not depend on timing
 
     def _fill_lanes(self) -> None:
         while not self._lanes.full:

@@ -3,13 +3,12 @@
 import signal
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from stream_app.aggregate.mention import digest
 from stream_app.config import Settings
-from stream_app.detect import Alert
 from stream_app.embedded.checkpoint import AGGREGATES, ALERTS, REPORT, RUN_FILES, Checkpoint, Earlier, open_checkpoint
 from stream_app.embedded.feed import Inputs
 from stream_app.embedded.lanes import Lanes
@@ -50,13 +49,8 @@ def run_job(job: Job, terminal: Terminal) -> None:
         _check(job)
         model, metrics = Model.of(job.settings, job.out / STORE_FILE), Metrics(job.settings)
         metrics.set_model(model.version)
-        notifier = stack.enter_context(closing(Notifier(job.settings.notify, metrics)))
-        lanes = Lanes(model)
-
-        def announce(alert: Alert) -> None:
-            notifier.send(alert)
-            terminal.alert(alert)
-
+        notifier, lanes = Notifier(job.settings.notify, metrics), Lanes(model)
+        stack.callback(notifier.close, 0)
         checkpoint = stack.enter_context(open_checkpoint(job.out, _command_digest(job), job.earlier))
         if checkpoint.state.holds_work:
             terminal.say(f"Resuming the run in {job.out}")
@@ -68,7 +62,7 @@ def run_job(job: Job, terminal: Terminal) -> None:
             url = stack.enter_context(serve_page(job.out / STORE_FILE, job.settings, metrics=metrics)).url
             terminal.say(f"The page is at {url}")
 
-        results = Results(checkpoint, job.settings, model, Audience(metrics, store, announce))
+        results = Results(checkpoint, job.settings, model, Audience(metrics, store, notifier, terminal.alert))
         pipeline = Pipeline(job.inputs, job.settings, checkpoint, lanes, results, metrics)
         with terminal.progress(pipeline) as show_progress:
             for _ in pipeline.steps():
@@ -76,10 +70,16 @@ def run_job(job: Job, terminal: Terminal) -> None:
                 if stop.requested:
                     pipeline.drain()
                     break
-        _close(job, pipeline, results, checkpoint, stop)
-        terminal.summary(pipeline.tally, results, job.out, url)
-        while url and not stop.requested:
-            time.sleep(0.2)
+        failure = _close(job, pipeline, results, checkpoint, stop)
+        if not failure:
+            terminal.summary(pipeline.tally, results, job.out, url)
+            while url and not stop.requested:
+                time.sleep(0.2)
+                results.commit()  # of what has been delivered since
+        notifier.close()
+        results.commit()
+        if failure:
+            raise failure
 
 
 def _check(job: Job) -> None:
@@ -99,8 +99,8 @@ def _command_digest(job: Job) -> str:
     return str(digest(settings, repr(job.inputs), repr(versions)))
 
 
-def _close(job: Job, pipeline: Pipeline, results: Results, checkpoint: Checkpoint, stop: Stop) -> None:
-    """Write the last records and the report, then raise if the run fell short of its input."""
+def _close(job: Job, pipeline: Pipeline, results: Results, checkpoint: Checkpoint, stop: Stop) -> BaseException | None:
+    """Write the last records and the report. Returns why the run fell short of its input, if it did."""
     reached_end = pipeline.feed.ended and not pipeline.spool and (job.inputs.finite or not stop.requested)
     failure = pipeline.feed.failure() if reached_end else None
     if not failure and pipeline.tally.read and not pipeline.has_targets:
@@ -111,10 +111,9 @@ def _close(job: Job, pipeline: Pipeline, results: Results, checkpoint: Checkpoin
         results.recount()
     results.finish()
     write_report(job.out / REPORT, records(job.out / AGGREGATES), records(job.out / ALERTS))
-    if failure:
-        raise failure
-    if reached_end:
+    if reached_end and not failure:
         checkpoint.mark_ended()
+    return failure
 
 
 @contextmanager

@@ -12,10 +12,10 @@ from stream_app.aggregate.record import Net
 from stream_app.config.monitoring import seconds
 from stream_app.detect import Alert
 from stream_app.embedded.checkpoint import ALERTS, REJECTED, REPORT
-from stream_app.embedded.monitors import Monitors
 from stream_app.embedded.pipeline import Pipeline, Tally
 from stream_app.embedded.results import Results
 from stream_app.store.run_files import records
+from stream_app.target_monitors import Monitors
 
 _TABLE_TARGETS = 30
 
@@ -97,7 +97,7 @@ class Terminal:
         table = Table("Target", *numbers, "Top aspects", box=None, caption_justify="left")
         for target, count in posts.most_common(_TABLE_TARGETS):
             cells = [_printable(target), f"{count:,}", str(alerts[target])]
-            if last := monitors[target].finish().aggregates:
+            if target in monitors and (last := monitors[target].finish().aggregates):
                 window = max(last, key=lambda record: (seconds(record["window"]), record["end"]))
                 table.caption = f"Nets (95% interval) and aspects: each target's last {window['window']}."
                 cells += [

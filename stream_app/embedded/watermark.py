@@ -1,13 +1,10 @@
 """The watermark: the event time before which no more posts are expected. Times are epoch seconds."""
 
 import math
-import statistics
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-HOLD_BACK_SECONDS = 3  # a live source's posts are about this far out of order
-_CLOCK_ERROR_SECONDS = 300  # a post dated further ahead than this says nothing about the time
-_WITNESSES = 5
+from stream_app.watermark import HOLD_SECONDS, WITNESSES, agreed, credible_times
 
 
 def watermark_after(times: Sequence[float], now: float, *, is_last: bool = False) -> float | None:
@@ -27,14 +24,11 @@ class StreamClock:
     """
 
     def __init__(self, lateness_seconds: float) -> None:
-        self._lead = lateness_seconds / 2  # a post may move it this far ahead of the rest, and make none of them late
-        self._delays: deque[float] = deque(maxlen=_WITNESSES)
+        self._lateness = lateness_seconds
+        self._offsets: deque[float] = deque(maxlen=WITNESSES)  # of event time from reading time
 
     def observe(self, times: Iterable[float], now: float) -> None:
-        self._delays.extend(max(now - time, 0) for time in times if time <= now + _CLOCK_ERROR_SECONDS)
+        self._offsets.extend(time - now for time in credible_times((time, now) for time in times))
 
     def watermark(self, now: float) -> float | None:
-        if not self._delays:
-            return None
-        usual = statistics.median_high(self._delays)
-        return now - min(delay for delay in self._delays if delay >= usual - self._lead) - HOLD_BACK_SECONDS
+        return now + agreed(self._offsets, self._lateness) - HOLD_SECONDS if self._offsets else None

@@ -123,7 +123,7 @@ class Metrics:
         self._retries.labels(component)  # starts it at zero
 
     def set_targets(self, targets: Targets) -> None:
-        """The configured targets, which the cap never applies to. Those removed are exported until a restart."""
+        """The configured targets, which the cap never applies to. Those removed are exported until they are dropped."""
         self._targets.configured |= {target.name for target in targets}
 
     def set_model(self, version: str) -> None:

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections import deque
+from collections.abc import Container
 
 from stream_app.config.delivery import NotifySettings
 from stream_app.detect import Alert
@@ -14,7 +15,6 @@ log = logging.getLogger(__name__)
 
 _MAX_PAUSE_SECONDS = 300
 _PAUSE_AT_EXIT_SECONDS = 1
-_REMEMBERED_IDS = 10_000
 
 
 class Outbox:
@@ -27,34 +27,44 @@ class Outbox:
         self._changed = threading.Condition()
         self._queue: deque[tuple[Alert, float]] = deque()  # with the time to give up
         self._sending: Alert | None = None
-        self._seen: deque[str] = deque(maxlen=_REMEMBERED_IDS)
         self._hurried = threading.Event()
         self._closed = False
         for result in ("delivered", "failed", "dropped"):
             self._count(result, 0)
         threading.Thread(target=self._run, name=f"notify-{name}", daemon=True).start()
 
-    def put(self, alert: Alert) -> None:
+    def wants(self, alert: Alert) -> bool:
         kinds, targets = self._receiver.kinds, self._receiver.targets
-        if (kinds and alert["kind"] not in kinds) or (targets and alert["target"] not in targets):
-            return
+        return (not kinds or alert["kind"] in kinds) and (not targets or alert["target"] in targets)
+
+    def put(self, alert: Alert) -> None:
         with self._changed:
-            if alert["id"] not in self._seen:
-                self._seen.append(alert["id"])
-                self._enqueue(alert, time.monotonic() + self._settings.give_up_seconds)
+            self._enqueue(alert, time.monotonic() + self._settings.give_up_seconds)
+
+    def owed(self) -> set[str]:
+        with self._changed:
+            return {alert["id"] for alert in (self._sending, *(alert for alert, _ in self._queue)) if alert}
+
+    def withdraw(self, alert_ids: Container[str]) -> None:
+        """An attempt that has begun goes on, but is the last."""
+        with self._changed:
+            self._queue = deque(waiting for waiting in self._queue if waiting[0]["id"] not in alert_ids)
+            if self._sending and self._sending["id"] in alert_ids:
+                self._sending = None
 
     def hurry(self) -> None:
         """End the back-off: the process is about to exit."""
         self._hurried.set()
 
-    def close(self, timeout: float) -> None:
+    def wait(self, timeout: float) -> None:
         with self._changed:
-            self._changed.wait_for(lambda: not self._queue and self._sending is None, timeout)
+            self._changed.wait_for(lambda: not self.owed(), timeout)
+
+    def close(self) -> None:
+        with self._changed:
+            if not self._closed and (owed := self.owed()):
+                log.warning("receiver %s is still owed %d alerts: they go when this run resumes", self._name, len(owed))
             self._closed = True
-            if self._sending is not None:
-                log.warning("receiver %s had not confirmed alert %s at exit", self._name, self._sending["id"])
-            while self._queue:
-                self._drop(self._queue.popleft()[0], "the process is stopping")
             self._changed.notify_all()
 
     def _run(self) -> None:
@@ -63,10 +73,10 @@ class Outbox:
             alert, give_up_at = waiting
             delivered = self._attempt(alert)
             with self._changed:
-                self._sending = None
-                if not delivered and time.monotonic() < give_up_at:
+                still_owed, self._sending = self._sending is not None and not delivered, None
+                if still_owed and time.monotonic() < give_up_at:
                     self._enqueue(alert, give_up_at)  # at the back: one refused alert must not block the others
-                elif not delivered:
+                elif still_owed:
                     self._drop(alert, "it was tried for notify.give_up_seconds")
                 self._changed.notify_all()
             if delivered:
@@ -98,9 +108,6 @@ class Outbox:
         return True
 
     def _enqueue(self, alert: Alert, give_up_at: float) -> None:
-        if self._closed:
-            self._drop(alert, "the process is stopping")
-            return
         self._queue.append((alert, give_up_at))
         if len(self._queue) > self._settings.max_queued:
             oldest = min(self._queue, key=lambda waiting: waiting[1])

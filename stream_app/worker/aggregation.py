@@ -3,7 +3,7 @@
 The order of its writes is what makes a crash harmless:
 
 1. Aggregates and alerts. Those that come again replace themselves, by key.
-2. The ids of new alerts, and only then their notifications.
+2. That new alerts' notifications are owed, and only then the notifications. Each delivery is saved after it.
 3. The state that has emitted them.
 4. The offsets of the mentions in that state. Mentions that come again are counted once, by id.
 """
@@ -17,6 +17,7 @@ from contextlib import suppress
 from faust.types import TP
 
 from stream_app.config import Settings
+from stream_app.config.targets import Targets
 from stream_app.detect import Alert
 from stream_app.enrich import Model
 from stream_app.kafka.topics import Topics
@@ -34,6 +35,7 @@ from stream_app.worker.watermark import Partition
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 1
+_NOTIFY_SECONDS = 2  # before a handover, so that an alert on its way is not sent by the next owner too
 
 
 class _Replaced(Exception):
@@ -60,6 +62,10 @@ class Aggregation:
         self._applied: dict[TP, int] = {}
         self._tick_at = self._checkpoint_at = 0.0
         self._busy = asyncio.Lock()
+        self.watch(settings.targets)
+
+    def watch(self, targets: Targets) -> None:
+        self._configured = {target.name for target in targets}
 
     async def handle(self, batch: Batch) -> None:
         async with self._busy:
@@ -76,6 +82,7 @@ class Aggregation:
         self._drop_gauges()  # at once, in case Kafka is down and the rest never ends
         async with self._busy:
             if self._tenure and self._shards and not self._tenure.over:
+                await asyncio.to_thread(self._notifier.wait, _NOTIFY_SECONDS)
                 with suppress(_Replaced):
                     await self._checkpoint(self._tenure)
             self._drop_shards()
@@ -88,11 +95,16 @@ class Aggregation:
         changelogs = {
             index: Changelog(self._topics.changelog, index, self._table, tenure.generation) for _, index in self._saved
         }
-        self._shards = {index: Shard(changelog, self._settings, self._model) for index, changelog in changelogs.items()}
+        self._shards = {
+            index: Shard(changelog, self._settings, self._model, self._notifier)
+            for index, changelog in changelogs.items()
+        }
         await self._broker.publish(record for changelog in changelogs.values() for record in changelog.take_over())
         if not tenure.over:  # the next recovery reads the whole new copy, so the table need not keep the old one
             for key in [key for changelog in changelogs.values() for key in changelog.found]:
                 del self._table[key]
+            for shard in self._shards.values():
+                shard.backlog.send()
         targets = sum(len(shard.monitors) for shard in self._shards.values())
         log.info("took over partitions %s with %d targets", sorted(self._shards), targets)
 
@@ -103,6 +115,7 @@ class Aggregation:
             self._metrics.count_late(shard.add(mentions))
             await self._emit(batch.tenure, shard.hear(news, time.time()))  # history from a backfill: nobody is told
         self._applied |= batch.positions
+        await self._broker.publish(record for shard in self._shards.values() for record in shard.owed())
         if time.monotonic() >= self._tick_at:
             await self._tick(batch.tenure)
         if time.monotonic() >= self._checkpoint_at:
@@ -119,6 +132,8 @@ class Aggregation:
             await self._emit(tenure, emitted)
             if alerts := [alert for alert in emitted.alerts if not shard.is_backfilling(alert["target"])]:
                 await self._announce(shard, alerts)
+            for target in shard.evict(self._configured):
+                self._metrics.drop_target(target)
 
     async def _emit(self, tenure: Tenure, emitted: Emitted) -> None:
         if not (emitted.aggregates or emitted.alerts):
@@ -133,8 +148,7 @@ class Aggregation:
         new, records = shard.announce(alerts)
         await self._broker.publish(records)
         self._metrics.observe_alerts(new)
-        for alert in new:
-            self._notifier.send(alert)
+        shard.backlog.send()
         self._checkpoint_at = 0
 
     async def _checkpoint(self, tenure: Tenure) -> None:
@@ -149,6 +163,8 @@ class Aggregation:
 
     def _drop_shards(self) -> None:
         self._drop_gauges()
+        for shard in self._shards.values():
+            shard.backlog.hand_over()
         self._shards = {}
 
     def _drop_gauges(self) -> None:

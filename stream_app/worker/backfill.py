@@ -17,13 +17,14 @@ from stream_app.kafka.wire import delete_record
 from stream_app.match import Matcher
 from stream_app.metrics import Metrics
 from stream_app.triton.backend import TritonBackend
+from stream_app.watermark import NEVER
 from stream_app.worker.broker import Broker
 from stream_app.worker.health import Health
 from stream_app.worker.inbox import FULL_RECORDS
 from stream_app.worker.parcels import News, pack
 from stream_app.worker.reading import read
 from stream_app.worker.scoring import Scorer
-from stream_app.worker.watermark import NEVER, Watermark
+from stream_app.worker.watermark import Watermark
 
 
 async def backfill(settings: Settings, targets: set[str]) -> int:

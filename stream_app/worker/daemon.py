@@ -27,7 +27,6 @@ log = logging.getLogger(__name__)
 
 _BATCHES_IN_HAND = 2  # one is parsed or written while Triton works on the other
 _TRITON_CHECK_SECONDS = 5
-_NOTIFY_SECONDS = 4
 
 
 class Daemon:
@@ -51,7 +50,6 @@ class Daemon:
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
         async with self._health.served(self._settings.metrics), AsyncExitStack() as closing:
-            closing.callback(self._notifier.close, _NOTIFY_SECONDS)
             await _first_of(asyncio.create_task(self._work(closing)), asyncio.create_task(stop.wait()))
             self._health.waits("group", "stopping")
         log.info("stopped")
@@ -71,7 +69,7 @@ class Daemon:
         await closing.enter_async_context(app.running())
         watches = [self._watch_kafka(app, inputs), self._watch_triton()]
         if self._file:
-            watches.append(watch_targets(self._enrichment, self._file, self._reread))
+            watches.append(watch_targets([self._enrichment.watch, aggregation.watch], self._file, self._reread))
         await _first_of(asyncio.shield(app.failure), *map(asyncio.create_task, watches))
 
     async def _wait_for_kafka(self) -> list[Partition]:

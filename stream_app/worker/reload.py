@@ -2,19 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from stream_app.config import Settings
+from stream_app.config.targets import Targets
 from stream_app.errors import StancewatchError
-from stream_app.worker.enrichment import Enrichment
 
 log = logging.getLogger(__name__)
 
 _POLL_SECONDS = 1
 
 
-async def watch_targets(enrichment: Enrichment, file: Path, reread: Callable[[], Settings]) -> None:
+async def watch_targets(
+    watchers: Sequence[Callable[[Targets], None]], file: Path, reread: Callable[[], Settings]
+) -> None:
     """A file is read once it has stopped changing, and a bad one changes nothing."""
     applied = seen = _stamp(file)
     while True:
@@ -26,7 +28,8 @@ async def watch_targets(enrichment: Enrichment, file: Path, reread: Callable[[],
                 targets = reread().targets
                 if not targets:
                     raise StancewatchError(f"{file} names no targets")
-                enrichment.watch(targets)
+                for watch in watchers:
+                    watch(targets)
                 log.info("now matching %d targets; other keys take effect at a restart", len(targets))
             except StancewatchError as error:
                 log.error("keeping the targets in use: %s", error)

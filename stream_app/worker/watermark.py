@@ -7,16 +7,12 @@ holds the watermark, and a partition with nothing to read does not.
 
 import heapq
 import math
-import statistics
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-NEVER = -1e12  # epoch seconds before any date; JSON has no infinity
-HOLD_SECONDS = 3  # posts this much out of order are still ahead of the watermark
-_CLOCK_SKEW_SECONDS = 60
-_WITNESSES = 5
+from stream_app.watermark import HOLD_SECONDS, NEVER, WITNESSES, agreed, credible_times, longest_step
 
 Partition = tuple[str, int]
 
@@ -29,22 +25,21 @@ class Progress(NamedTuple):
 
 
 def witnesses(posts: Iterable[tuple[float, float]]) -> list[float]:
-    """The newest few of (created, received), oldest first. A post dated after its own arrival shows nothing."""
-    times = (min(created, received) for created, received in posts if created <= received + _CLOCK_SKEW_SECONDS)
-    return heapq.nlargest(_WITNESSES, times)[::-1]
+    """The newest few times of (created, received), oldest first."""
+    return heapq.nlargest(WITNESSES, credible_times(posts))[::-1]
 
 
 class Watermark:
     def __init__(self, lateness: float) -> None:
         self.progress: dict[Partition, Progress] = {}
         self.quiet_seconds = 0.0  # for how long no partition has been busy
-        self._lead = lateness / 2  # a step this long makes no post late
+        self._lateness = lateness
         self._ticks: deque[tuple[dict[Partition, Progress], Mapping[Partition, int]]] = deque(maxlen=3)
         self._quiet_since = math.inf
 
     def report(self, partition: Partition, offset: int, times: Sequence[float]) -> None:
         earlier = self.progress.get(partition, Progress()).times
-        self.progress[partition] = Progress(offset, [*earlier, *times][-_WITNESSES:])
+        self.progress[partition] = Progress(offset, [*earlier, *times][-WITNESSES:])
 
     def tick(self, ends: Mapping[Partition, int], now: float) -> float:
         """The watermark, given the input's end offsets. Call it about once a second."""
@@ -54,7 +49,8 @@ class Watermark:
         # A post speaks for other partitions only by end offsets read a tick after it, because a producer's batches
         # land at slightly different times. Workers then get a tick to reach those offsets.
         (earlier, _), (_, ends), _ = self._ticks
-        newest = self._agreed(heapq.nlargest(_WITNESSES, chain.from_iterable(old.times for old in earlier.values())))
+        latest = heapq.nlargest(WITNESSES, chain.from_iterable(old.times for old in earlier.values()))
+        newest = agreed(latest, self._lateness)
         busy = []
         for partition, end in ends.items():
             old, new = earlier.get(partition, Progress()), self.progress.get(partition, Progress())
@@ -63,14 +59,10 @@ class Watermark:
         self._quiet_since = math.inf if busy else min(self._quiet_since, now)
         self.quiet_seconds = max(0, now - self._quiet_since)
         # A live stream's silence is time passing, for as long as a stalled producer's posts would still count.
-        limit = now if now - newest < self._lead else math.nextafter(newest, math.inf)
+        limit = now if now - newest < longest_step(self._lateness) else math.nextafter(newest, math.inf)
         reached = min(newest, self.passed_by(busy)) if busy else newest + self.quiet_seconds
         return min(limit, reached - HOLD_SECONDS)
 
     def passed_by(self, partitions: Iterable[Partition]) -> float:
         """The time that all these partitions have reached."""
-        return min(self._agreed(self.progress.get(partition, Progress()).times) for partition in partitions)
-
-    def _agreed(self, times: Sequence[float]) -> float:
-        """The newest time that is not far ahead of most, so that one wrong date closes nothing."""
-        return max((time for time in times if time <= statistics.median_low(times) + self._lead), default=NEVER)
+        return min(agreed(self.progress.get(partition, Progress()).times, self._lateness) for partition in partitions)

@@ -3,6 +3,9 @@
 import re
 import resource
 import signal
+import sqlite3
+import threading
+from contextlib import closing
 from functools import partial
 
 from stream_app.errors import StancewatchError
@@ -32,30 +35,53 @@ def wait_for_lines(path, count):
     wait_until(lambda: count_lines(path) >= count, f"{count} lines in {path}", timeout=60)
 
 
-def test_a_followed_file_resumes_after_kill_9_with_nothing_repeated(tmp_path, monkeypatch):
+def test_a_followed_file_resumes_after_kill_9_with_nothing_lost_or_repeated(tmp_path, monkeypatch):
     out, source = tmp_path / "out", tmp_path / "in.jsonl"
     first, second = [*storm(0), post(100, minutes=2)], [post(n, minutes=3 + n / 100) for n in range(200, 260)]
     command = ("run", write(source, [*first, "{broken"]), "--follow", "--target", "Norvik", "--out", out)
     with running_webhook() as webhook:
         monkeypatch.setenv("STANCEWATCH_NOTIFY__RECEIVERS__TEAM__URL", webhook.url)
+        refused = threading.Event()
+        webhook.status = lambda request: refused.set() or 503
         with started(*command) as process:
-            notified = [webhook.next(timeout=60).body["id"]]
+            assert refused.wait(60)
             assert stancewatch(*command, "--overwrite") == 2  # the folder is taken
             process.kill()
+        webhook.status = lambda request: 200
         with source.open("a") as file:
             file.write(lines(second))
         with started(*command) as process:
             wait_for_lines(out / "posts.jsonl", len(first + second))
             process.terminate()
             assert process.wait(60) == 0
-        while not webhook.accepted.empty():
-            notified.append(webhook.next().body["id"])
+        assert stancewatch("run", source, "--target", "Norvik", "--out", out, "--resume") == 0
+        notified = [request.body["id"] for request in webhook.accepted.queue]
     assert ids(out) == [row["id"] for row in first + second]
     assert_exact(out, first + second)
     assert notified == [alert["id"] for alert in read(out / "alerts.jsonl")]
     assert len(set(notified)) == len(notified)
     assert len(read(out / "rejected.jsonl")) == 1
     assert (out / "report.html").exists()
+
+
+def test_a_stream_evicts_a_removed_target_and_keeps_its_records(tmp_path):
+    out, rows = tmp_path / "out", [post(n) for n in range(5)]
+    assert stancewatch("run", write(tmp_path / "in.jsonl", rows), "--target", "Norvik", "--out", out) == 0
+    command = "run", "-", "--target", "Halden", "--out", out, "--resume"
+
+    def saved():
+        with closing(sqlite3.connect(out / "checkpoint.sqlite")) as db:
+            return db.execute("SELECT DISTINCT target FROM monitors").fetchall()
+
+    with started(*command) as process:
+        send(process, [post(n, minutes=20_000 + n, text="Halden") for n in range(10, 15)])
+        wait_until(lambda: saved() == [("Halden",)], "the eviction", timeout=60)
+    with started(*command) as process:
+        send(process, [post(20, minutes=1, target="Norvik")])
+        wait_for_lines(out / "posts.jsonl", 11)
+        process.terminate()
+        assert process.wait(60) == 0
+    assert_exact(out, rows)
 
 
 def test_a_killed_pipe_keeps_its_posts_and_is_counted_in_order_at_its_end(tmp_path):

@@ -12,7 +12,9 @@ from stream_app.config.delivery import NotifySettings
 from stream_app.detect.record import Kind
 from stream_app.errors import UsageError
 from stream_app.notify import Notifier
+from stream_app.notify.backlog import Backlog
 from tests.metrics.records import alert, values
+from tests.services.process import wait_until
 from tests.services.webhook import running_webhook
 
 
@@ -24,9 +26,8 @@ def outcomes(metrics):
     return [values(metrics, "notifications_total", result=result)[0] for result in ("delivered", "failed", "dropped")]
 
 
-def test_a_webhook_gets_the_alert_as_it_is_and_once(webhook, notifier_for):
+def test_a_webhook_gets_the_alert_as_it_is(webhook, notifier_for):
     notifier = notifier_for(f"{webhook.url}/hook?key=1")
-    notifier.send(alert())
     notifier.send(alert())
     notifier.close(10)
     [request] = webhook.accepted.queue
@@ -107,11 +108,28 @@ def test_closing_cuts_the_pause_short(webhook, notifier_for):
     assert ids(webhook) == ["a1"]
 
 
-def test_sending_after_closing_is_logged(webhook, notifier_for, caplog):
-    notifier = notifier_for(webhook.url)
-    notifier.close(0)
-    notifier.send(alert())
-    assert "alert a1 was not sent" in caplog.text
+def test_a_restored_backlog_goes_to_the_receivers_still_owed_without_deleted_posts(webhook, notifier_for):
+    examples = [{"source": "plain", "id": post_id, "text": post_id} for post_id in ("kept", "deleted")]
+    webhook.status = lambda request: 503 if request.path == "/down" else 200
+    notifier = notifier_for(f"{webhook.url}/up", f"{webhook.url}/down", first_retry_seconds=3600)
+    backlog = Backlog(notifier, {})
+    backlog.add([alert(examples=examples)])
+    rows = backlog.changed_rows()
+    backlog.send()
+    wait_until(lambda: notifier.owed() == {"a1": ["r1"]}, "the first delivery")
+    rows |= backlog.changed_rows()
+    backlog.forget("plain", "deleted")
+    rows |= backlog.changed_rows()
+    assert backlog.changed_rows() == {}
+    backlog.hand_over()
+    assert notifier.owed() == {}
+
+    notifier = notifier_for(f"{webhook.url}/again", f"{webhook.url}/up")
+    backlog = Backlog(notifier, rows)
+    backlog.send()
+    notifier.wait(10)
+    assert [request.body["examples"] for request in webhook.accepted.queue] == [examples, examples[:1]]
+    assert backlog.changed_rows() == {"a1": None}
 
 
 def test_a_receiver_chooses_kinds_and_targets(webhook, notifier_for):

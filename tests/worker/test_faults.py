@@ -14,9 +14,11 @@ from kafka.admin import ConfigResource
 from stream_app.enrich import Model
 from stream_app.kafka.clients import blocking_options
 from stream_app.triton.repository import write_repository
+from tests.embedded.runs import post, storm
 from tests.services.kafka import Broker
 from tests.services.process import http_get, wait_until
 from tests.services.triton import Triton
+from tests.services.webhook import running_webhook
 from tests.worker.deployment import Deployment, Embedded, other_weights, samples, write_rows
 from tests.worker.webhook import webhook
 
@@ -93,7 +95,22 @@ def test_kill_9_at_random_moments(deploy, rows, embedded, kills):
         deployment.wait_for_counts(embedded)
         alerts = {alert["id"] for alert in embedded.alerts}
         wait_until(lambda: {alert["id"] for alert in deployment.values("alerts")} == alerts, "the same alerts", 20)
-        assert len(notified) == len(set(notified))
+        wait_until(lambda: set(notified) == alerts, "every notification", 20)
+
+
+@ENDINGS
+def test_the_next_worker_sends_what_a_receiver_had_refused(deploy, orderly):
+    with running_webhook() as receiver:
+        refused = threading.Event()
+        receiver.status = lambda request: refused.set() or 503
+        deployment = deploy(kafka=QUICK, notify={"receivers": {"desk": {"url": receiver.url}}})
+        worker = deployment.worker()
+        deployment.send([*storm(0), post(100, minutes=2)])
+        assert refused.wait(60)
+        end(worker, orderly)
+        receiver.status = lambda request: 200
+        deployment.worker()
+        assert receiver.next(timeout=60).body in deployment.values("alerts")
 
 
 @ENDINGS

@@ -5,11 +5,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stream_app.config.delivery import NotifySettings
 from stream_app.config.monitoring import MonitorSettings
 from stream_app.errors import StancewatchError
+from stream_app.notify import Notifier
 from stream_app.worker.changelog import Changelog
 from stream_app.worker.shard import HOLD_LAPSES_SECONDS, Shard
+from tests.metrics.records import alert
 from tests.monitor import streams
+from tests.services.webhook import running_webhook
 from tests.worker.deployment import counts
 
 SETTINGS = MonitorSettings(windows=("1h",), lateness="30m")
@@ -25,10 +29,10 @@ def mention(number, target=None):
 class Owner:
     """Takes the partition over, and writes until its `budget` of records is spent."""
 
-    def __init__(self, table, generation, budget=10**9):
+    def __init__(self, table, generation, budget=10**9, notifier=None):
         self.table, self.budget, self.aggregates = table, budget, []
         changelog = Changelog("changelog", 0, dict(table), generation)
-        self.shard = Shard(changelog, SETTINGS, streams.MODEL)
+        self.shard = Shard(changelog, SETTINGS, streams.MODEL, notifier or Notifier(NotifySettings()))
         self.alive = self.write(changelog.take_over())
 
     def write(self, records):
@@ -96,6 +100,41 @@ def test_an_alert_is_announced_once_though_the_state_that_raised_it_was_not_save
     first.write(records)
     assert new == alerts
     assert Owner(table, 2).shard.announce([*alerts, {"id": "two"}])[0] == [{"id": "two"}]
+
+
+@pytest.mark.parametrize("rows_saved", [0, 1, 2])
+def test_a_crash_at_any_row_of_an_announcement_leaves_one_notification(rows_saved):
+    table = {}
+    with running_webhook() as webhook:
+        notifier = Notifier(NotifySettings(receivers={"desk": {"url": webhook.url}}))
+        crashed = Owner(table, 1, notifier=notifier)
+        crashed.write(crashed.shard.announce([alert()])[1][:rows_saved])
+        for generation in (2, 3):
+            owner = Owner(table, generation, notifier=notifier)
+            owner.write(owner.shard.announce([alert()])[1])
+            owner.shard.backlog.send()
+            notifier.wait(10)
+            owner.write(owner.shard.owed())
+        notifier.close(0)
+        assert [request.body for request in webhook.accepted.queue] == [alert()]
+
+
+def test_a_removed_target_is_evicted_once_empty_and_its_old_windows_stay_closed():
+    table = {}
+    owner = Owner(table, 1)
+    for parcel in range(PARCELS):
+        owner.apply(parcel)
+    assert owner.shard.evict({"b"}) == []
+    owner.shard.hear({"progress": [(*INPUT, PARCELS, [START + 9 * 86400] * 5)]}, NOW)
+    owner.idle()
+    assert owner.shard.evict({"b"}) == ["a"]
+    owner.write(owner.shard.checkpoint())
+    assert {orjson.loads(key)[2] for key in table} == {"", "b"}
+
+    owner = Owner(table, 2)
+    assert owner.shard.add([mention(0, "a"), mention(9 * 216, "a")]) == 1
+    owner.shard.hear({"restarts": ["a"]}, NOW)
+    assert owner.shard.add([mention(0, "a")]) == 0  # a backfill may rebuild them
 
 
 def test_a_backfill_starts_its_target_afresh_and_a_dead_one_lets_go():

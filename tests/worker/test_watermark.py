@@ -3,7 +3,8 @@ import math
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stream_app.worker.watermark import HOLD_SECONDS, NEVER, Watermark, witnesses
+from stream_app.watermark import HOLD_SECONDS, NEVER
+from stream_app.worker.watermark import Watermark, witnesses
 
 A, B = ("tweets", 0), ("tweets", 1)
 HOUR, NOW = 3600, 1e9
