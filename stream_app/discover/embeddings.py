@@ -15,6 +15,7 @@ from stream_app.scripts import HAN
 
 WINDOW = 10
 WIDTH = 48
+MEANING_SHARE = 1 / 3  # of the similarity of two words
 NEGATIVES = 5
 STEPS = 150
 LEARNING_RATE = 0.025
@@ -57,6 +58,19 @@ def composition(vocabulary: Sequence[str], *, with_subwords: bool = True) -> spa
     grams = CountVectorizer(analyzer=subwords, binary=True, dtype=np.float32).fit_transform(vocabulary)
     shared = grams[:, np.flatnonzero(grams.sum(axis=0) > 1)]
     return sparse.hstack([own, normalize(shared, "l1")], format="csr") if shared.nnz else own
+
+
+def with_meanings(vectors: np.ndarray, meanings: np.ndarray, terms: Sequence[int]) -> np.ndarray:
+    """Unit vectors of each word's company in these posts, beside its meaning to the encoder.
+
+    Company alone joins whatever goes wrong together. The meanings are whitened along the axes on which the `terms`
+    differ most, or the first few, such as sentiment, would outweigh the rest.
+    """
+    centred = meanings - meanings[terms].mean(axis=0)
+    _, spreads, axes = np.linalg.svd(centred[terms], full_matrices=False)
+    width = min(WIDTH, len(terms) // 2)
+    whitened = normalize(centred @ axes[:width].T / (spreads[:width] + 1e-9))
+    return np.hstack([(1 - MEANING_SHARE) ** 0.5 * vectors, MEANING_SHARE**0.5 * whitened])
 
 
 def embed(network: np.ndarray, parts: sparse.csr_array, rng: np.random.Generator) -> np.ndarray:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from stream_app.aggregate.aspects import aspect_term
 from stream_app.config import Settings
@@ -11,7 +12,7 @@ from stream_app.config.targets import Target
 from stream_app.discover.phrases import MIN_COUNT, topic_phrases
 from stream_app.discover.sample import Sample
 from stream_app.discover.terms import read_terms
-from stream_app.discover.wesm import wesm
+from stream_app.discover.wesm import Meanings, wesm
 from stream_app.enrich import Enricher, Model
 from stream_app.enrich.local import LocalBackend
 from stream_app.errors import StancewatchError
@@ -91,15 +92,15 @@ def _categories(posts: Sequence[Post], model: Model, taken: Iterable[str]) -> di
     categories: dict[str, list[str]] = {}
     for lang in LANGUAGES:
         documents, candidates = read_terms([post for post in posts if post.lang == lang], enricher, backend)
-        groups = _groups(documents, candidates - used)
+        groups = _groups(documents, candidates - used, partial(enricher.name_vectors, backend=backend))
         categories |= {terms[0]: terms for terms in groups}
         used.update(term for terms in groups for term in terms)
     return categories
 
 
-def _groups(documents: list[list[str]], candidates: set[str]) -> list[list[str]]:
+def _groups(documents: list[list[str]], candidates: set[str], meanings: Meanings) -> list[list[str]]:
     """A plural is grouped as its singular, and listed after it."""
     singular = {f"{term}s": term for term in candidates if f"{term}s" in candidates and not term.endswith("s")}
-    groups = wesm([[singular.get(term, term) for term in document] for document in documents], candidates)
+    groups = wesm([[singular.get(term, term) for term in document] for document in documents], candidates, meanings)
     plural = {term: [form] for form, term in singular.items()}
     return [[form for term in group for form in (term, *plural.get(term, ()))] for group in groups]

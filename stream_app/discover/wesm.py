@@ -1,7 +1,7 @@
 """Aspect categories without labels: WESM, by Wu Hangxin and Zhang Yunhua, choosing the number of categories itself."""
 
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Callable, Sequence, Set
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -9,20 +9,24 @@ from sklearn.neighbors import kneighbors_graph
 from sklearn.preprocessing import normalize
 
 from stream_app.discover.autoencoder import Autoencoder
-from stream_app.discover.embeddings import composition, embed, word_network
+from stream_app.discover.embeddings import composition, embed, with_meanings, word_network
 
 MAX_VOCABULARY = 1500
 MAX_CANDIDATES = 300
 MIN_COUNT = 3
-MAX_CATEGORIES = 20
+MAX_CATEGORIES = 30
 NEIGHBOURS = 3
 TERMS = 10
 MIN_TERMS = 3  # a category's share of the candidates, at the least
+MAX_TERMS = 15  # and at the most: modularity alone merges small groups in a large graph
+
+Meanings = Callable[[Sequence[str]], np.ndarray]  # words to [word, width]
 
 
 def wesm(
     documents: Sequence[Sequence[str]],
     candidates: Set[str],
+    meanings: Meanings | None = None,
     *,
     count: int | None = None,
     subwords: bool = True,
@@ -42,9 +46,13 @@ def wesm(
     encoded = [known for document in documents if (known := [ids[word] for word in document if word in ids])]
     rng = np.random.default_rng(seed)
     vectors = embed(word_network(encoded, len(ids)), composition(vocabulary, with_subwords=subwords), rng)
-    term_vectors = vectors[[ids[term] for term in terms]]
+    term_ids = [ids[term] for term in terms]
+    if meanings:
+        vectors = with_meanings(vectors, meanings(vocabulary), term_ids)
+    term_vectors = vectors[term_ids]
     weights = np.log([frequency[term] for term in terms])
-    counts = [count] if count else range(2, min(MAX_CATEGORIES, len(terms) // MIN_TERMS) + 1)
+    fewest, most = max(2, len(terms) // MAX_TERMS), min(MAX_CATEGORIES, len(terms) // MIN_TERMS)
+    counts = [count] if count else range(fewest, most + 1)
     autoencoder = Autoencoder(_best_centres(term_vectors, weights, counts, seed))
     if attention:
         autoencoder.fit(encoded, vectors, rng)

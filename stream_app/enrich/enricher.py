@@ -78,6 +78,11 @@ class Enricher:
             [scores.features(rows, slot) for rows in answers for slot in range(len(rows[0].passage.targets))]
         )
 
+    def name_vectors(self, names: Sequence[str], backend: Backend) -> np.ndarray:
+        """[name, width]: each as the encoder reads it alone."""
+        vectors = _drive(self._target_vectors(set(names)), backend)
+        return np.array([vectors[name][0] for name in names])
+
     def _enrich(self, items: Sequence[Item], tokens: bool) -> Steps[list[EnrichedPost]]:
         keys, known, new = [], dict[bytes, bytes](), dict[bytes, Question]()
         for post, matches in items:

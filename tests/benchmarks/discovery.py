@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from datetime import UTC, datetime
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean, stdev
@@ -48,10 +49,11 @@ def pseudo_documents(documents):
     return [np.repeat(vocabulary, row).tolist() for row in network]
 
 
-def methods(documents, candidates, seed):
+def methods(documents, candidates, meanings, seed):
     """Every method gets the number of groups that WESM chose."""
-    whole = wesm(documents, candidates, seed=seed)
+    whole = wesm(documents, candidates, meanings, seed=seed)
     count = len(whole)
+    ablated = partial(wesm, documents, count=count, seed=seed)
 
     def nouns(topics):
         return [[word for word in topic if word in candidates][:TERMS] for topic in topics]
@@ -62,18 +64,20 @@ def methods(documents, candidates, seed):
         "LDA, candidates only": nouns(lda),
         "WNTM, candidates only": nouns(lda_topics(pseudo_documents(documents), count, ALL_WORDS, seed)),
         "WESM": whole,
-        "WESM without strokes": wesm(documents, candidates, count=count, subwords=False, seed=seed),
-        "WESM without autoencoder": wesm(documents, candidates, count=count, attention=False, seed=seed),
-        "WESM, any word": wesm(documents, {word for words in documents for word in words}, count=count, seed=seed),
+        "WESM without strokes": ablated(candidates, meanings, subwords=False),
+        "WESM without meanings": ablated(candidates),
+        "WESM without autoencoder": ablated(candidates, meanings, attention=False),
+        "WESM, any word": ablated({word for words in documents for word in words}, meanings),
     }
 
 
 def compare(product, examples, model):
     now = datetime.now(UTC)
     posts = [Post(id="", source="plain", lang="zh", created_at=now, text=example.text) for example in examples]
-    documents, candidates = read_terms(posts, Enricher(model), LocalBackend(model))
+    enricher, backend = Enricher(model), LocalBackend(model)
+    documents, candidates = read_terms(posts, enricher, backend)
     aspects = {example.text[aspect.start : aspect.end] for example in examples for aspect in example.aspects}
-    runs = [methods(documents, candidates, seed) for seed in SEEDS]
+    runs = [methods(documents, candidates, partial(enricher.name_vectors, backend=backend), seed) for seed in SEEDS]
     print(f"\n{product}: {len(posts)} reviews; groups by seed: {[len(run['WESM']) for run in runs]}")
     print(f"{'mean ± sd over seeds':26}{'UMass':>15}{'NPMI':>15}{'aspect share':>15}{'distinct':>15}")
     for name in runs[0]:

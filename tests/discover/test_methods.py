@@ -51,6 +51,18 @@ def test_wesm_finds_how_many_groups_were_planted(count):
     assert sorted(map(sorted, groups)) == sorted(map(sorted, planted))
 
 
+def test_meanings_part_terms_that_keep_the_same_company():
+    rng, kinds = Random(0), [[letter * size for size in range(3, 7)] for letter in "abcd"]
+    documents = [rng.sample(rng.choice([kinds[0] + kinds[1], kinds[2] + kinds[3]]), 3) for _ in range(600)]
+    terms = {word for kind in kinds for word in kind}
+
+    def grouped(meanings):
+        return sorted(map(sorted, wesm(documents, terms, meanings, subwords=False)))
+
+    assert grouped(None) != kinds
+    assert grouped(lambda words: np.eye(20)[["abcd".index(word[0]) for word in words]]) == kinds
+
+
 def test_wesm_needs_enough_candidates_but_not_their_company():
     assert wesm([], set()) == wesm([["one", "two"]] * 9, {"one", "two"}) == []
     lonely = list("天地玄黄宇宙洪荒")
