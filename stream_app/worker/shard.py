@@ -62,9 +62,8 @@ class Shard:
         for restarted in news.get("restarts", ()):
             self.monitors.pop(restarted, None)
             self.monitors.evicted.pop(restarted, None)
-            self._erasures += self._changelog.erase(restarted) + self._changelog.write(
-                OWN, {_EVICTED + restarted: None}
-            )
+            self._erasures += self._changelog.erase(restarted)
+            self._erasures += self._changelog.write(OWN, {_EVICTED + restarted: None})
         rebuilt = Emitted([], [])
         for target, time in news.get("holds", {}).items():
             if time is None:
