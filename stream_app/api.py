@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from stream_app.config import load_settings
-from stream_app.embedded.monitors import Monitors
 from stream_app.enrich import Enricher, Model
 from stream_app.enrich.local import LocalBackend
 from stream_app.enriched import DIMENSIONS, STANCES, EnrichedPost
@@ -20,6 +19,7 @@ from stream_app.monitor import Emitted, mentions_of
 from stream_app.parse.dispatch import parse_value
 from stream_app.parse.origin import Origin
 from stream_app.records import Post, Rejected
+from stream_app.target_monitors import Monitors
 
 _BATCH_POSTS = 500
 _COLUMNS = ("stance", *STANCES, "sentiment", "net_sentiment", *DIMENSIONS)
@@ -36,7 +36,7 @@ class Scorer:
         """The arguments are those of `--target`, `--config` and `--model`."""
         names = [targets] if isinstance(targets, str) else targets
         self.settings = load_settings(Path(config) if config else None, names, Path(model) if model else None)
-        self.model = Model.load(self.settings.model)
+        self.model = Model.of(self.settings)
         self._matcher = Matcher(self.settings.targets)
         self._enricher, self._backend = Enricher(self.model), LocalBackend(self.model)
         self._calls = count()
