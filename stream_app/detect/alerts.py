@@ -12,16 +12,17 @@ from stream_app.aggregate.shares import Correction, moments
 from stream_app.config.monitoring import MonitorSettings, seconds
 from stream_app.detect.copies import Copies, Run
 from stream_app.detect.explain import example, explain
-from stream_app.detect.record import Alert, Driver, Example, Kind
-from stream_app.detect.shift import UNIT, VOICE, Shift, ShiftDetector
+from stream_app.detect.record import Alert, Driver, Example, Kind, Move
+from stream_app.detect.shift import UNIT, VOICE, Shift, ShiftDetector, Split
 from stream_app.detect.speakers import Speakers
 from stream_app.detect.trail import Trail
 from stream_app.detect.volume import Spike, VolumeDetector
 
 SHIFT_HEADS: dict[Kind, str] = {"stance_shift": "stance", "sentiment_shift": "target_sentiment"}
-SHIFT_BUDGET, VOLUME_BUDGET = 0.49, 0.02  # each detector's part of the false alarms allowed
+SHIFT_BUDGET, VOLUME_BUDGET = 0.98, 0.02  # each detector's part of the false alarms allowed
 _CRITICAL_SHIFT = 0.5
 _MAX_MODELS = 3
+_NET = (1, -1)  # of two sides
 
 
 class _Episode(NamedTuple):
@@ -43,7 +44,7 @@ class Alerter:
         self._copies = Copies(settings.alerts.copy_share)
         self._speakers = Speakers()
         self._volume = VolumeDetector(self._budget / VOLUME_BUDGET, settings.alerts.spike_ratio)
-        self._shifts: dict[str, dict[Kind, ShiftDetector]] = {}  # by model version: each is compared only with itself
+        self._shifts: dict[str, ShiftDetector] = {}  # by model version: each is compared only with itself
         self._last_found: dict[Kind, tuple[str, float]] = {}  # direction and time
         self.trail = Trail()
 
@@ -62,8 +63,7 @@ class Alerter:
                     alerts.append(self._spike(spike, number))
                 if mention.supported:
                     voices.setdefault(mention.model, []).append((number, now, mention.scores))
-        for kind, shift in self._find_shifts(voices):
-            alerts.append(self._shift(kind, shift))
+        alerts += [self._shift(model, shift) for model, shift in self._find_shifts(voices)]
         if mentions:
             self.trail.prune()
         return sorted(filter(None, alerts), key=lambda alert: (alert["detected_at"], alert["kind"]))
@@ -72,67 +72,71 @@ class Alerter:
         return {
             "clock": self.clock,
             "last_found": self._last_found,
-            "shifts": {model: {k: d.history for k, d in kinds.items()} for model, kinds in self._shifts.items()},
+            "shifts": {model: detector.histories for model, detector in self._shifts.items()},
             **{name: part.state() for name, part in self._parts().items()},
         }
 
     def load(self, state: dict[str, Any]) -> None:
         self.clock, self._last_found = state["clock"], state["last_found"]
         for model, histories in state["shifts"].items():
-            for kind, detector in self._detectors(model).items():
-                detector.history = np.frombuffer(histories[kind], VOICE)
+            self._detector(model).histories = {kind: np.frombuffer(histories[kind], VOICE) for kind in SHIFT_HEADS}
         for name, part in self._parts().items():
             part.load(state[name])
 
     def _parts(self) -> dict[str, Any]:
         return {"copies": self._copies, "speakers": self._speakers, "volume": self._volume, "trail": self.trail}
 
-    def _detectors(self, model: str) -> dict[Kind, ShiftDetector]:
-        self._shifts[model] = self._shifts.pop(model, {}) or {
-            kind: ShiftDetector(self._budget / SHIFT_BUDGET, self._settings.min_shift * self._corrections[head].slope)
-            for kind, head in SHIFT_HEADS.items()
-        }
+    def _detector(self, model: str) -> ShiftDetector:
+        least = {kind: self._settings.min_shift * self._corrections[head].slope for kind, head in SHIFT_HEADS.items()}
+        self._shifts[model] = self._shifts.pop(model, ShiftDetector(self._budget / SHIFT_BUDGET, least))
         if len(self._shifts) > _MAX_MODELS:
             del self._shifts[next(iter(self._shifts))]
         return self._shifts[model]
 
-    def _find_shifts(self, voices: dict[str, list[tuple[int, float, list[float]]]]) -> list[tuple[Kind, Shift]]:
+    def _find_shifts(self, voices: dict[str, list[tuple[int, float, list[float]]]]) -> list[tuple[str, Shift]]:
         found = []
         for model, heard in voices.items():
-            rows = np.empty(len(heard), VOICE)
-            rows["number"], rows["time"], scores = zip(*heard, strict=True)
+            numbers, times, scores = zip(*heard, strict=True)
             units = np.rint(np.array(scores) * UNIT)
-            for kind, detector in self._detectors(model).items():
-                column = 2 * HEADS.index(SHIFT_HEADS[kind])
-                rows["probabilities"] = units[:, column : column + 2]
-                found += [(kind, shift) for shift in detector.update(rows)]
-        return sorted(found, key=lambda entry: entry[1].after["number"][-1])
+            rows = {kind: np.empty(len(heard), VOICE) for kind in SHIFT_HEADS}
+            for kind, row in rows.items():
+                row["number"], row["time"], row["probabilities"] = numbers, times, units[:, _columns(kind)]
+            found += [(model, shift) for shift in self._detector(model).update(rows)]
+        return sorted(found, key=lambda entry: max(split.after["number"][-1] for split in entry[1].values()))
 
-    def _shift(self, kind: Kind, shift: Shift) -> Alert | None:
-        head = SHIFT_HEADS[kind]
-        sums = np.stack([moments(voices["probabilities"] / UNIT).sum(axis=0) for voices in shift])
-        raw_before, raw_after = (sums[:, 1] / sums[:, 0]).tolist()
+    def _shift(self, model: str, shift: Shift) -> Alert | None:
+        """Stance comes first: it names an alert that holds both, and sentiment that follows it is the same episode."""
+        kind, split = next(iter(shift.items()))
+        raw_before, raw_after = (np.mean(voices["probabilities"] @ _NET) / UNIT for voices in split)
         sign = 1 if raw_after > raw_before else -1
-        episode = _Episode(kind, "up" if sign > 0 else "down", *shift.after["time"][[0, -1]].tolist())
-        if not self._is_new(episode):
+        episode = _Episode(kind, "up" if sign > 0 else "down", *split.after["time"][[0, -1]].tolist())
+        is_new = self._is_new(episode)
+        self._last_found["sentiment_shift"] = self._last_found[kind]
+        if not is_new:
             return None
 
-        column = 2 * HEADS.index(head)
-        first, newest = shift.after["number"][[0, -1]].tolist()
-        trail = [(n, m) for n, m in self.trail.up_to(newest) if n >= shift.before["number"][0] and m.supported]
+        oldest, (first, newest) = split.before["number"][0], split.after["number"][[0, -1]].tolist()
+        trail = [(n, m) for n, m in self.trail.up_to(newest) if n >= oldest and m.supported and m.model == model]
         explanation = explain(
             [voice for number, voice in trail if number < first],
             [voice for number, voice in trail if number >= first],
-            lambda voice: sign * (voice.scores[column] - voice.scores[column + 1] - raw_before),
+            lambda voice: sign * float(np.dot(voice.scores[_columns(kind)], _NET) - raw_before),
             self._categories,
         )
-        before, after = self._corrections[head].net(sums, among=sums.sum(axis=0)).tolist()
-        summary = (
-            f"Net {kind.removesuffix('_shift')} {'rose' if sign > 0 else 'fell'} from {before:+.2f} to {after:+.2f}"
-            f" over {len(shift.after):,} voices."
+        moves = [self._move(*entry) for entry in shift.items()]
+        changes = " and net ".join(
+            f"{move['kind'].removesuffix('_shift')} {'rose' if sign > 0 else 'fell'}"
+            f" from {move['before']:+.2f} to {move['after']:+.2f}"
+            for move in moves
         )
-        critical = abs(after - before) >= _CRITICAL_SHIFT
-        return self._alert(episode, before, after, summary, explanation, critical)
+        summary = f"Net {changes} over {len(split.after):,} voices."
+        critical = any(abs(move["after"] - move["before"]) >= _CRITICAL_SHIFT for move in moves)
+        return self._alert(episode, moves[0]["before"], moves[0]["after"], summary, explanation, critical, moves[1:])
+
+    def _move(self, kind: Kind, split: Split) -> Move:
+        sums = np.stack([moments(voices["probabilities"] / UNIT).sum(axis=0) for voices in split])
+        before, after = self._corrections[SHIFT_HEADS[kind]].net(sums, among=sums.sum(axis=0)).round(3).tolist()
+        return {"kind": kind, "before": before, "after": after}
 
     def _spike(self, spike: Spike, newest: int) -> Alert | None:
         episode = _Episode("volume_spike", "up", spike.started, self.clock)
@@ -173,6 +177,7 @@ class Alerter:
         summary: str,
         explanation: tuple[list[Driver], list[Example]],
         critical: bool = False,
+        also: Sequence[Move] = (),
     ) -> Alert:
         started_at, detected_at = rfc3339([episode.started, episode.detected])
         return {
@@ -185,7 +190,14 @@ class Alerter:
             "detected_at": detected_at,
             "before": round(before, 3),
             "after": round(after, 3),
+            "also": list(also),
             "summary": summary,
             "drivers": explanation[0],
             "examples": explanation[1],
         }
+
+
+def _columns(kind: Kind) -> slice:
+    """Where a mention's `scores` hold the two sides of what shifts."""
+    first = 2 * HEADS.index(SHIFT_HEADS[kind])
+    return slice(first, first + 2)

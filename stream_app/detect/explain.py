@@ -1,6 +1,7 @@
 """What drove an alert: the aspects and phrases that carry the change, and posts that show it."""
 
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from stream_app.aggregate.aspects import Categories
@@ -11,6 +12,7 @@ from stream_app.detect.record import Driver, Example
 _DRIVERS_PER_KIND = 4
 _MIN_SHARE = 0.1
 _MIN_VOICES = 3
+_MIN_STANDARD_ERRORS = {"aspect": 1.5, "phrase": 1.9}  # phrases are many, so more of them stand out by luck
 _EXAMPLES = 5
 
 
@@ -28,22 +30,33 @@ def explain(
     """Split the rise in the mean `push` of a voice among the aspects and phrases of the voices."""
     rise = 0.0
     rises: dict[tuple, float] = defaultdict(float)
+    variances: dict[tuple, float] = defaultdict(float)
     named_by: dict[tuple, set[int]] = defaultdict(set)
+    named_before: Counter[tuple] = Counter()
     for voices, weight in ((before, -before_weight), (after, 1.0)):
         for voice in voices:
             part = weight * push(voice) / len(voices)
             rise += part
             for topic in _topics(voice, categories):
                 rises[topic] += part
+                variances[topic] += part**2
                 if voices is after:
                     named_by[topic].add(voice.key)
+                else:
+                    named_before[topic] += 1
+
+    def stands_out(topic: tuple) -> bool:
+        """A word that is merely common carries its usual part of any change; an aspect tells even so."""
+        usual = rise * named_before[topic] / max(len(before), 1) if topic[0] == "phrase" else 0
+        beyond_chance = rises[topic] - usual > _MIN_STANDARD_ERRORS[topic[0]] * math.sqrt(variances[topic])
+        return beyond_chance and rises[topic] > _MIN_SHARE * rise > 0
 
     drivers: list[Driver] = []
     own_names = OwnNames(name for voice in after for name in (voice.target, *voice.matched))
     candidates = [
         topic
         for topic, keys in named_by.items()
-        if len(keys) >= _MIN_VOICES and rises[topic] > _MIN_SHARE * rise > 0 and topic[1] not in own_names
+        if len(keys) >= _MIN_VOICES and stands_out(topic) and topic[1] not in own_names
     ]
     for kind, name in sorted(candidates, key=lambda t: (t[0], -round(rises[t], 6), -len(t[1]), t[1])):
         repeats = any(name in driver["name"] or driver["name"] in name for driver in drivers)

@@ -21,6 +21,20 @@ will with won't would you you're your
 还是 还有 这个 这么 这些 这样 这是 这种 那个 那么 那些 都是 非常
 """
 _STOP = frozenset(_FUNCTION_WORDS.split())
+# These name no subject alone, but may in a pair: "wait time", "last flight".
+_VAGUE_WORDS = """
+absolutely actually against already always another anyone anything around away bad best better come coming day days
+dear didnt doesnt doing done down each else enough every everyone everything feel few find first give gonna good great
+guess guy guys he's hes hey keep know last little lol look looking looks lot made make makes making many matter maybe
+mean might must need needs never new next nothing oh ok okay other others own people please pretty put real right same
+saying see seems she's someone something stop sure take tell thank thanks there's thing things think thought through
+time times today told tomorrow tonight true try trying two use used want wanted wants way week well went what's without
+wow yeah year years yes yesterday yet
+一下 一定 一次 一点 一种 一起 不能 不要 东西 事情 今天 今年 以为 以后 其他 出来 只有 只能 哈哈 哈哈哈 多少 尤其
+希望 开始 很多 感觉 明天 昨天 是不是 最后 最近 有些 有人 有点 根本 比较 然而 特别 看到 看看 知道 确实 终于 结果
+而是 认为 起来 还要 那样 问题 除了 需要
+"""
+_VAGUE = frozenset(_VAGUE_WORDS.split())
 
 
 def content_words(text: str) -> list[str]:
@@ -29,10 +43,11 @@ def content_words(text: str) -> list[str]:
 
 
 def phrases(text: str) -> set[str]:
-    """Content words, and pairs of them that stand side by side."""
+    """Content words, and pairs of them that stand side by side, but for those that are wholly vague."""
     words = content_words(text)
-    pairs = (a + ("" if HAN.match(a) and HAN.match(b) else " ") + b for a, b in pairwise(words) if a and b)
-    return {*filter(None, words), *pairs}
+    telling = {word for word in words if word and word.replace("’", "'") not in _VAGUE}
+    pairs = ((a, b) for a, b in pairwise(words) if a and b and (a in telling or b in telling))
+    return telling | {a + ("" if HAN.match(a) and HAN.match(b) else " ") + b for a, b in pairs}
 
 
 class OwnNames:
@@ -40,7 +55,7 @@ class OwnNames:
 
     def __init__(self, names: Iterable[str]) -> None:
         terms = {aspect_term(name).lstrip("@#") for name in names}
-        self._words = {word for term in terms for word in (term, *phrases(term)) if word}
+        self._words = {word for term in terms for word in (term, term.replace(" ", ""), *content_words(term)) if word}
 
     def __contains__(self, topic: str) -> bool:
         if HAN.search(topic):  # an unknown Chinese name is cut into pieces

@@ -1,6 +1,6 @@
 """The alert, as it goes on the wire."""
 
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 Kind = Literal["stance_shift", "sentiment_shift", "volume_spike", "amplification"]
 
@@ -17,6 +17,12 @@ class Example(TypedDict):
     text: str
 
 
+class Move(TypedDict):
+    kind: Kind
+    before: float
+    after: float
+
+
 class Alert(TypedDict):
     id: str
     kind: Kind
@@ -27,6 +33,7 @@ class Alert(TypedDict):
     detected_at: str
     before: float  # net, voices a minute, or the copied text's share of posts, by kind
     after: float
+    also: NotRequired[list[Move]]  # what else shifted in the same episode; alerts of the first release lack it
     summary: str  # one sentence with the figures; holds nobody's words
     drivers: list[Driver]
     examples: list[Example]

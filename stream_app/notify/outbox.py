@@ -36,7 +36,8 @@ class Outbox:
 
     def put(self, alert: Alert) -> None:
         kinds, targets = self._receiver.kinds, self._receiver.targets
-        if (kinds and alert["kind"] not in kinds) or (targets and alert["target"] not in targets):
+        held = {alert["kind"], *(move["kind"] for move in alert.get("also", ()))}
+        if (kinds and held.isdisjoint(kinds)) or (targets and alert["target"] not in targets):
             return
         with self._changed:
             if alert["id"] not in self._seen:

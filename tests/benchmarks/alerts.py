@@ -13,7 +13,7 @@ from river.drift import ADWIN, PageHinkley
 
 from stream_app.aggregate.shares import corrections_for, doubt, moments
 from stream_app.config.monitoring import AlertSettings, MonitorSettings
-from stream_app.detect.alerts import SHIFT_BUDGET, Alerter
+from stream_app.detect.alerts import SHIFT_BUDGET, SHIFT_HEADS, Alerter
 from stream_app.detect.copies import Copies
 from stream_app.detect.shift import UNIT, VOICE, ShiftDetector
 from stream_app.detect.speakers import Speakers
@@ -24,8 +24,10 @@ RATES = (1, 30, 1000)  # posts a minute
 SHIFTS = (5, 10, 20, 30)  # points moved from favor to against
 MONTH = 30 * 86400
 CALM = np.array([0.45, 0.3, 0.25])
-BEFORE, AFTER, TRIALS = 5000, 15_000, 25  # posts around each shift
-NULL_POSTS, ALLOWED = 432_000, 5  # at one post a minute this is the stance detector's default budget
+BEFORE, AFTER = 5000, (15_000, 5000, 5000, 5000)  # posts around a shift of each size
+TRIALS = 400  # for each rate and size
+POSTS_PER_ALARM = 86_400  # every rule is tuned to this: half the default budget at one post a minute
+NULL_POSTS = 100 * POSTS_PER_ALARM  # for each rate
 POST = np.dtype([("time", float), ("text", int), ("author", int), ("probabilities", float, 2)])
 
 
@@ -33,6 +35,7 @@ class Simulator:
     def __init__(self, model):
         self.rng = np.random.default_rng(0)
         self.corrections = corrections_for("", model.error_rates)
+        self.min_change = AlertSettings().min_shift * self.corrections["stance"].slope
         rates = model.error_rates["stance"]
         # A Dirichlet for each class, with the model's mean probabilities and as near as can be to its doubt.
         pools = [
@@ -62,12 +65,13 @@ class Simulator:
             burst["text"], burst["author"] = (-number, distinct) if is_storm else (distinct, -number)
             burst["probabilities"] = self.scores(np.eye(3)[self.rng.integers(2)], 1 if is_storm else len(burst))
             parts.append(burst)
-        return np.sort(np.concatenate(parts), order="time"), posts["time"][min(before, count - 1)]
+        stream = np.concatenate(parts)
+        return stream[np.argsort(stream["time"])], posts["time"][min(before, count - 1)]
 
 
 def voices_of(posts):
     copies, speakers = Copies(AlertSettings().copy_share), Speakers()
-    rows = posts[["time", "text", "author"]].tolist()
+    rows = zip(*(posts[field].tolist() for field in ("time", "text", "author")), strict=True)
     return posts[[not copies.see(text, time) and speakers.admit(author, time) for time, text, author in rows]]
 
 
@@ -75,100 +79,106 @@ def net(posts):
     return posts["probabilities"] @ [1, -1]
 
 
-def ours(false_alarm_seconds, posts, min_change):
-    """Like the rules below, yields the index of each post that raises an alarm."""
-    detector = ShiftDetector(false_alarm_seconds, min_change)
-    for first in range(0, len(posts), 5000):
-        part = posts[first : first + 5000]
-        voices = np.zeros(len(part), VOICE)
-        voices["number"], voices["time"] = first + np.arange(len(part)), part["time"]
-        voices["probabilities"] = np.rint(part["probabilities"] * UNIT)
-        yield from (shift.after["number"][-1] for shift in detector.update(voices))
+def as_voices(times, probabilities):
+    voices = np.zeros(len(times), VOICE)
+    voices["time"], voices["probabilities"] = times, np.rint(probabilities * UNIT)
+    return voices
 
 
-def z_score(threshold, posts, recent=200, reference=2000):
+def ours(posts_per_alarm, posts, rate, min_change):
+    """Like the rules below, yields the time of each alarm."""
+    detector = ShiftDetector(posts_per_alarm * 60 / rate, {"stance_shift": min_change})
+    for part in np.split(posts, range(6000, len(posts), 6000)):
+        for shift in detector.update({"stance_shift": as_voices(part["time"], part["probabilities"])}):
+            yield shift["stance_shift"].after["time"][-1]
+
+
+def z_score(threshold, posts, _rate, recent=200, reference=2000):
     total, squares = (np.concatenate([[0], np.cumsum(values)]) for values in (net(posts), net(posts) ** 2))
     end = np.arange(recent + reference, len(posts))
     mean, square = ((sums[end - recent] - sums[end - recent - reference]) / reference for sums in (total, squares))
     z = ((total[end] - total[end - recent]) / recent - mean) / np.sqrt((square - mean**2) / recent)
     over = end[np.abs(z) > threshold]
-    yield from over[np.diff(over, prepend=-reference) > recent]
+    yield from posts["time"][over[np.diff(over, prepend=-reference) > recent] - 1]
 
 
 def river_alarms(detector, posts):
     for index, value in enumerate(((net(posts) + 1) / 2).tolist()):
         detector.update(value)
         if detector.drift_detected:
-            yield index
+            yield posts["time"][index]
 
 
-def adwin(strictness, posts):
+def adwin(strictness, posts, _rate):
     return river_alarms(ADWIN(delta=math.exp(-strictness)), posts)
 
 
-def page_hinkley(threshold, posts, delta=0.005):
+def page_hinkley(threshold, posts, _rate, delta=0.005):
     return river_alarms(PageHinkley(delta=delta, threshold=threshold), posts)
 
 
-def tuned(rule, low, high, null):
-    """The rule at its most sensitive setting, to within 3%, that raises no more than the alarms allowed."""
-    while high / low > 1.03:
+def tuned(rule, low, high, nulls, part):
+    """The rule at its most sensitive setting that keeps to the false alarms allowed in the first `part` of `nulls`."""
+    allowed = round(len(nulls) * part * NULL_POSTS / POSTS_PER_ALARM)
+    for _ in range(10):
         middle = math.sqrt(low * high)
-        too_many = any(count == ALLOWED for count, _ in enumerate(rule(middle, null)))
+        alarms = (time for rate, posts in nulls.items() for time in rule(middle, posts[: int(part * len(posts))], rate))
+        too_many = any(count == allowed for count, _ in enumerate(alarms))
         low, high = (middle, high) if too_many else (low, middle)
     return partial(rule, high)
 
 
-def delay(rule, posts, start, rate):
-    """From the shift to the next alarm, in posts at the mean rate. A miss counts as the length of the stream."""
-    times = (posts["time"][index] for index in rule(posts))
-    return next(((time - start) * rate / 60 for time in times if time >= start), AFTER)
-
-
-def delays(rule, trials, rate):
-    return [[delay(rule, posts, start, rate) for posts, start in row] for row in trials]
-
-
-def report(name, medians):
-    overall = np.exp(np.log(medians).mean())
-    print(f"  {name:42}", *(f"{median:7.0f}" for median in (*medians, overall)), flush=True)
+def tuned_rules(simulator):
+    """By name and by what they are fed. The rules far behind, which are also slow to run, get a tenth of the tuning."""
+    nulls = {"posts": {rate: simulator.stream(rate, NULL_POSTS)[0] for rate in RATES}}
+    nulls["voices"] = {rate: voices_of(posts) for rate, posts in nulls["posts"].items()}
+    detector = partial(ours, min_change=simulator.min_change)
+    rules = {
+        ("ours", "voices"): tuned(detector, POSTS_PER_ALARM / 10, POSTS_PER_ALARM * 3, nulls["voices"], 1),
+        ("ours at the default budget", "voices"): lambda posts, rate: detector(MONTH * rate / 60, posts, rate),
+    }
+    matched_delta = 0.15 * simulator.corrections["stance"].slope / 2  # half of what 15 points move its input by
+    others = {
+        "z-score of 200": (z_score, 2, 200, 1),
+        "z-score of 1,000": (partial(z_score, recent=1000, reference=4000), 2, 200, 1),
+        "ADWIN": (adwin, 0.5, 700, 1),
+        "Page-Hinkley": (page_hinkley, 2, 2000, 0.1),
+        "Page-Hinkley for 15 points": (partial(page_hinkley, delta=matched_delta), 2, 2000, 0.1),
+    }
+    for fed, streams in nulls.items():
+        rules |= {
+            (name, fed): tuned(rule, low, high, streams, part) for name, (rule, low, high, part) in others.items()
+        }
+    return rules
 
 
 def compare(simulator):
-    min_change = AlertSettings().min_shift * simulator.corrections["stance"].slope
-    matched_delta = 0.15 * simulator.corrections["stance"].slope / 2  # half of what 15 points move its input by
-    rules = {
-        "z-score": (z_score, 2, 200),
-        "ADWIN": (adwin, 0.01, 700),
-        "Page-Hinkley": (page_hinkley, 2, 2000),
-        "Page-Hinkley, delta for 15 points": (partial(page_hinkley, delta=matched_delta), 2, 2000),
-    }
-    overall = {}
-    for rate in RATES:
-        print(f"{rate} posts a minute: median delay in posts at {SHIFTS} points, and their geometric mean")
-        null, _ = simulator.stream(rate, NULL_POSTS)
-        trials = [[simulator.stream(rate, BEFORE, AFTER, shift) for _ in range(TRIALS)] for shift in SHIFTS]
-        heard, heard_null = [[(voices_of(posts), start) for posts, start in row] for row in trials], voices_of(null)
-        default = partial(ours, MONTH / SHIFT_BUDGET, min_change=min_change)
-        report("ours, default budget", np.median(delays(default, heard, rate), axis=1))
-        budget = NULL_POSTS * 60 / rate / ALLOWED
-        runs = [("ours", tuned(partial(ours, min_change=min_change), budget / 30, budget * 30, heard_null), heard)]
-        for name, (rule, low, high) in rules.items():
-            runs.append((f"{name}, posts", tuned(rule, low, high, null), trials))
-            runs.append((f"{name}, voices", tuned(rule, low, high, heard_null), heard))
-        for name, rule, streams in runs:
-            overall.setdefault(name, []).append(delays(rule, streams, rate))
-            report(name, np.median(overall[name][-1], axis=1))
-    print(f"all rates, each rule tuned to {ALLOWED} false alarms in {NULL_POSTS:,} posts")
-    for name, by_rate in overall.items():
-        report(name, np.median(by_rate, axis=(0, 2)))
+    """Delays count posts at the mean rate, from the shift to the next alarm."""
+    rules = tuned_rules(simulator)
+    delays = np.zeros((len(rules), len(SHIFTS), len(RATES), TRIALS))
+    for size, pace, trial in np.ndindex(delays.shape[1:]):
+        posts, start = simulator.stream(RATES[pace], BEFORE, AFTER[size], SHIFTS[size])
+        streams = {"posts": posts, "voices": voices_of(posts)}
+        for number, ((_, fed), rule) in enumerate(rules.items()):
+            alarm = next((time for time in rule(streams[fed], RATES[pace]) if time >= start), math.inf)
+            delays[number, size, pace, trial] = min((alarm - start) * RATES[pace] / 60, AFTER[size])
+
+    print(f"Median delay at {SHIFTS} points, counted up to {AFTER}: over all rates, then at each of {RATES}")
+    for name, by_rate in zip(rules, delays, strict=True):
+        print(f"  {', '.join(name):36}", np.median(by_rate, axis=(1, 2)).round(), *np.median(by_rate, axis=2).T.round())
+    print("Ours as a multiple of each, with a 95% bootstrap interval")
+    pooled = delays.reshape(len(rules), len(SHIFTS), -1)
+    draws = simulator.rng.integers(pooled.shape[2], size=(400, pooled.shape[2]))
+    for name, theirs in list(zip(rules, pooled, strict=True))[2:]:
+        ratio = np.median(pooled[0], axis=1) / np.median(theirs, axis=1)
+        ratios = np.median(pooled[0][:, draws], axis=2) / np.median(theirs[:, draws], axis=2)
+        print(f"  {', '.join(name):36}", ratio.round(2), *np.percentile(ratios, [2.5, 97.5], axis=1).T.round(2))
 
 
 def false_alarms(simulator):
-    """Every detector end to end, then the stance detector alone for far longer."""
-    min_change = AlertSettings().min_shift * simulator.corrections["stance"].slope
+    """Every detector end to end, then the shift detector alone for far longer. Sentiment is independent of stance."""
     template = mention(0, 0)
-    for rate, days, months in zip(RATES, (600, 15, 0.5), (200, 20, 2), strict=True):
+    for rate, days, months in zip(RATES, (3000, 60, 2), (1000, 100, 10), strict=True):
         posts, _ = simulator.stream(rate, int(days * 1440 * rate))
         scores = np.column_stack([posts["probabilities"], simulator.scores(CALM, len(posts))])
         alerter, kinds = Alerter("", MonitorSettings(), simulator.corrections), []
@@ -181,14 +191,15 @@ def false_alarms(simulator):
         false = [kind for kind in kinds if kind != "amplification"]
         print(f"{rate} posts a minute, {days} days: false alarms {len(false)}, allowed {days / 30:.2f}", *set(false))
 
-        detector, alarms = ShiftDetector(MONTH / SHIFT_BUDGET, min_change), 0
-        voices = np.zeros(10_800, VOICE)
-        for part in range(months * rate * 4):
-            voices["time"] = (part * len(voices) + np.arange(len(voices))) * 60 / rate
-            voices["probabilities"] = np.rint(simulator.scores(CALM, len(voices)) * UNIT)
-            alarms += len(detector.update(voices))
+        detector = ShiftDetector(MONTH / SHIFT_BUDGET, dict.fromkeys(SHIFT_HEADS, simulator.min_change))
+        alarms, batch = 0, np.arange(10_800)
+        for first in range(0, months * MONTH // 60 * rate, len(batch)):
+            times = (first + batch) * 60 / rate
+            alarms += len(
+                detector.update({k: as_voices(times, simulator.scores(CALM, len(batch))) for k in SHIFT_HEADS})
+            )
         print(
-            f"  stance alone, {months} months: false alarms {alarms}, allowed {months * SHIFT_BUDGET:.1f}", flush=True
+            f"  shifts alone, {months} months: false alarms {alarms}, allowed {months * SHIFT_BUDGET:.1f}", flush=True
         )
 
 

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from stream_app.aggregate.aspects import Categories
+from stream_app.detect.explain import explain
 from stream_app.detect.phrases import OwnNames, phrases
 from stream_app.detect.shift import UNIT, VOICE, ShiftDetector
 from tests.monitor.streams import AGAINST, FAVOR, T0, crowd, epoch, mention, monitor, run
@@ -59,6 +61,42 @@ def test_a_slide_is_one_episode_and_the_recovery_another():
 def test_sentiment_is_watched_apart_from_stance():
     stream = [m._replace(scores=[0.1, 0.1, *m.scores[:2], *m.scores[4:]]) for m in fall()]
     assert kinds(alerts_of(stream)) == [("sentiment_shift", "down")]
+
+
+def with_sentiment(stream, sentiments):
+    return [
+        m._replace(scores=[*m.scores[:2], *s.scores[:2], *m.scores[4:]])
+        for m, s in zip(stream, sentiments, strict=True)
+    ]
+
+
+def step(at, count=600, seed=0):
+    return crowd(at, 0.7, 0.1, seed=seed) + crowd(count - at, 0.2, 0.6, start=at * 12, seed=seed + 1, name="q")
+
+
+@pytest.mark.parametrize("seed", range(2, 12, 2))
+def test_stance_and_sentiment_that_fall_together_are_one_alert(seed):
+    stream = with_sentiment(step(300), step(300, seed=seed))  # either may be first to pass the bar
+    (alert,) = alerts_of(stream)
+    (sentiment,) = alert["also"]
+    assert (alert["kind"], sentiment["kind"]) == ("stance_shift", "sentiment_shift")
+    assert sentiment["after"] < sentiment["before"] - 0.3
+    assert "stance fell" in alert["summary"] and "sentiment fell" in alert["summary"]
+    assert alerts_of(stream, batch=7) == [alert]
+
+
+def test_sentiment_that_follows_stance_is_the_same_episode_but_stance_is_never_hidden():
+    (alert,) = alerts_of(with_sentiment(step(300), step(450, seed=2)))
+    assert (alert["kind"], alert["also"]) == ("stance_shift", [])
+    later_stance = with_sentiment(step(450, seed=2), step(300))
+    assert kinds(alerts_of(later_stance)) == [("sentiment_shift", "down"), ("stance_shift", "down")]
+    assert alerts_of(later_stance, batch=7) == alerts_of(later_stance)
+
+
+def test_stance_and_sentiment_that_part_ways_are_two_alerts():
+    rising = [m._replace(scores=m.scores[1::-1]) for m in step(300, seed=2)]
+    found = kinds(alerts_of(with_sentiment(step(300), rising)))
+    assert sorted(found) == [("sentiment_shift", "up"), ("stance_shift", "down")]
 
 
 def test_near_copies_raise_amplification_and_nothing_else():
@@ -130,15 +168,22 @@ def test_false_alarms_stay_within_the_budget(shares):
     voices["time"] = np.arange(len(voices))
     labels = np.random.default_rng(0).choice(3, len(voices), p=shares)
     voices["probabilities"] = (np.array([FAVOR, AGAINST, (0, 0)]) * UNIT)[labels]
-    detector = ShiftDetector(false_alarm_seconds=50_000, min_change=0)
-    assert sum(len(detector.update(part)) for part in np.split(voices, 100)) <= 20
+    detector = ShiftDetector(false_alarm_seconds=50_000, min_changes={"stance_shift": 0})
+    assert 5 <= sum(len(detector.update({"stance_shift": part})) for part in np.split(voices, 100)) <= 20
+
+
+def test_a_word_that_is_common_or_vague_drives_nothing():
+    before = [mention(i, 0, (FAVOR, AGAINST)[i % 3 == 0], text="the flight") for i in range(200)]
+    after = [mention(f"a{i}", 0, AGAINST, text="flight, lost luggage, people want more") for i in range(20)]
+    drivers, _ = explain(before, after, lambda voice: voice.scores[1] - voice.scores[0], Categories({}))
+    assert [driver["name"] for driver in drivers] == ["lost luggage"]
 
 
 def test_the_targets_own_names_drive_nothing():
     (alert,) = alerts_of([m._replace(matched=["Drains"]) for m in fall()])
     assert not any("drains" in driver["name"] for driver in alert["drivers"])
     own_names = OwnNames(["Joe Biden", "@united", "诺维克"])
-    topics = ["biden", "united flight", "@united", "维克", "flight", "电池"]
+    topics = ["biden", "joebiden", "united flight", "@united", "维克", "flight", "电池"]
     assert [topic for topic in topics if topic not in own_names] == ["flight", "电池"]
 
 

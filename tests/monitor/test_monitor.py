@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import orjson
 import pytest
 from hypothesis import given, settings
@@ -219,6 +221,32 @@ def test_state_survives_a_change_of_windows():
     changed = monitor(windows=["1h", "6h"])
     changed.restore(store)
     assert last(run([mention("next", 1300)], subject=changed)[0], "1h")["posts"] == 101
+
+
+@pytest.mark.parametrize("snapshot", [False, True])
+def test_state_written_under_another_model_raises_no_shift_and_loses_nothing(snapshot):
+    rates = {"confusion": [[0.6, 0.2, 0.2], [0.2, 0.6, 0.2], [0.2, 0.2, 0.6]], "doubt": 0.6, "spread": 0.1}
+    old, store = monitor(), {}
+    copies = crowd(60, 0, 1, start=7140, gap=2, name="copy", text="the same words")  # half before the upgrade
+    for mentions in (crowd(300, 0.7, 0.1), crowd(300, 0.7, 0.1, start=3600, seed=1, name="q") + copies[:30]):
+        old.add(mentions)
+        old.advance(mentions[-1].time - 60)  # some still wait
+        if snapshot:
+            old.compact()
+        save(store, old.changed_rows())
+
+    def after_upgrade(version):
+        new = monitor(SimpleNamespace(error_rates={"stance": rates}))
+        new.restore(store)
+        harsher = crowd(300, 0.3, 0.5, start=7200, seed=2, name="r", model=version)
+        fall = crowd(300, 0, 0.95, start=10_800, seed=3, name="s", model=version)
+        aggregates, alerts = run([*harsher, *fall, *copies, mention("p0", 7300)], subject=new)
+        day = last(aggregates, "24h")
+        assert (day["posts"], day["voices"]) == (1260, 1201)
+        return [(alert["kind"], round((epoch(alert["started_at"]) - T0) / 3600)) for alert in alerts]
+
+    assert after_upgrade("v2") == [("amplification", 2), ("stance_shift", 3)]
+    assert ("stance_shift", 2) in after_upgrade("v1")
 
 
 def test_newer_or_damaged_state_is_refused():

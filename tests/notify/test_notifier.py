@@ -122,6 +122,14 @@ def test_a_receiver_chooses_kinds_and_targets(webhook, notifier_for):
     assert ids(webhook) == ["3"]
 
 
+def test_a_receiver_of_sentiment_gets_the_stance_alert_that_holds_it(webhook, notifier_for):
+    notifier = notifier_for({"url": webhook.url, "kinds": ["sentiment_shift"]})
+    notifier.send(alert(id="1"))
+    notifier.send(alert(id="2", also=[{"kind": "sentiment_shift", "before": 0.1, "after": -0.3}]))
+    notifier.close(10)
+    assert ids(webhook) == ["2"]
+
+
 def test_every_kind_can_be_chosen():
     assert NotifySettings(receivers={"a": {"url": "x", "kinds": get_args(Kind)}}).receivers["a"].kinds == get_args(Kind)
 

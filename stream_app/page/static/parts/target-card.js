@@ -39,7 +39,7 @@ function aspectChips(line, address) {
 /** The line with only the alerts that belong on this measure's chart. */
 export function alertsOf(line, measure) {
   const other = measure === "stance" ? "sentiment_shift" : "stance_shift";
-  return { ...line, alerts: line.alerts.filter((alert) => alert.kind !== other) };
+  return { ...line, alerts: line.alerts.filter((alert) => alert.kind !== other || alert.also?.length) };
 }
 
 /** The newest figure that has enough voices behind it, and how far it has moved over the period. */
