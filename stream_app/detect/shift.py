@@ -25,8 +25,8 @@ _MIN_VARIANCE = (0.15 * UNIT) ** 2
 _USUAL_SIZE, _SIZE_SPREAD = 1000, 1.2
 _MIN_VOICES_PER_ALARM = 20_000  # a slow stream would otherwise spend its whole budget on a few posts
 _MIN_GAP_SECONDS = 4e-5  # posts may all bear one time
-# Without a change, the sum passes _CROSSINGS * n * sqrt(log n) less than once in n voices, by simulation.
-_CROSSINGS = 0.55
+# Without a change, the sum passes _CROSSINGS * n * log(n) about 0.75 times in n voices, by simulation.
+_CROSSINGS = 0.19
 _JOINING_EVIDENCE = 2.0  # two standard errors: enough at a split that another measure has found
 
 
@@ -77,7 +77,7 @@ class ShiftDetector:
         chances = np.maximum(self._false_alarm_seconds / np.maximum(gap, _MIN_GAP_SECONDS), _MIN_VOICES_PER_ALARM)
         ratios = np.exp(np.minimum(evidence, 500)) * (np.abs(change) >= self._min_changes[kind])
         weights = _weights(np.minimum(end, HISTORY), lags)
-        return (weights * ratios / (_CROSSINGS * chances * np.sqrt(np.log(chances)))).sum(axis=1)
+        return (weights * ratios / (_CROSSINGS * chances * np.log(chances))).sum(axis=1)
 
     def _locate(self, histories: Mapping[Kind, np.ndarray], leader: Kind) -> Shift:
         """Split at the median of the posterior of the leader's change point."""

@@ -1,12 +1,9 @@
-"""Shares and alerts on the test splits of real labelled posts.
+"""Shares and alerts on real labelled posts.
 
-python -m tests.benchmarks.real_posts DATA_FOLDER HOLDOUT_MODEL CACHE_FOLDER
-
-HOLDOUT_MODEL must have been trained without `labelled.HELD_OUT`, and calibrated. Targets seen in training are scored
-by the shipped model. Empty the cache after calibrating again.
+HOLDOUT_MODEL must have been trained without `labelled.HELD_OUT`, and calibrated. Empty CACHE after calibrating again.
 """
 
-import sys
+import argparse
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -69,6 +66,21 @@ def shares(dev, test, rates):
         print(f"  {name:24}{np.mean(values):.3f}  ", *(f"{value:.2f}" for value in values))
 
 
+def drift(posts):
+    """How far the bias of the predicted net moves between the halves of a target's rows, beyond sampling error."""
+    excess = []
+    for mentions, labels in sizeable(posts).values():
+        nets = probabilities(mentions) @ SIGNS
+        sides = [np.array_split(nets[labels == side], 2) for side in (0, 1)]
+        moved = np.mean([second.mean() - first.mean() for first, second in sides])
+        excess.append(moved**2 - sum(half.var(ddof=1) / len(half) for halves in sides for half in halves) / 4)
+    print(f"  {np.sqrt(max(np.mean(excess), 0)):.3f} over {len(excess)} targets")
+
+
+def sizeable(posts):
+    return {target: rows for target, rows in posts.items() if np.bincount(rows[1])[:2].min() >= 30}
+
+
 def replayed(mentions, name, start=0.0, gap=GAP, **fields):
     """Each drawn post as a voice of its own: the data sets are too small to draw these streams without repeats."""
     keys = [digest(name, str(i)) for i in range(len(mentions))]
@@ -82,10 +94,8 @@ def alerts(posts, model):
     def raised(stream):
         return run(stream, 5000, monitor(model, windows=["24h"]))[1]
 
-    rng = np.random.default_rng(0)
-    for target, (mentions, labels) in posts.items():
-        if np.bincount(labels)[:2].min() < 30:  # too few to draw a stream from
-            continue
+    rng, total = np.random.default_rng(0), Counter()
+    for target, (mentions, labels) in sizeable(posts).items():
         counts = Counter()
         hostile = sorted(mentions, key=lambda mention: mention.scores[0] - mention.scores[1])[:120]
         for _ in range(TRIALS):
@@ -96,22 +106,43 @@ def alerts(posts, model):
             for name, extra in (("shuffled", []), ("copies", copies), ("one author", loud)):
                 counts.update(f"{name}: {alert['kind']}" for alert in raised(calm + extra))
             drawn = [*draw(rng, labels, 0.6, 600), *draw(rng, labels, 0.3, 600)]
-            for alert in raised(replayed([mentions[i] for i in drawn], "fall")):
-                delay = (epoch(alert["detected_at"]) - T0) / GAP - 600
-                if (alert["kind"], alert["direction"]) == ("stance_shift", "down") and delay > 0:
-                    counts.update(f"fall of 0.6 caught within {limit}" for limit in (150, 600) if delay <= limit)
-        print(f"  {target}, {TRIALS} streams of each kind:", dict(sorted(counts.items())), flush=True)
+            found = raised(replayed([mentions[i] for i in drawn], "fall"))
+            falls = [alert for alert in found if (alert["kind"], alert["direction"]) == ("stance_shift", "down")]
+            delays = [(epoch(alert["detected_at"]) - T0) / GAP - 600 for alert in falls]
+            counts.update(f"fall caught within {limit}" for limit in (150, 600) if any(0 < d <= limit for d in delays))
+            counts.update({"fall: more than one alert": len(found) > 1, "streams of each kind": 1})
+        nets = probabilities(mentions) @ SIGNS
+        moved = 0.3 * (nets[labels == 0].mean() - nets[labels == 1].mean()) / nets[drawn].std()
+        print(f"  {target}: the fall is {moved:.2f} standard deviations of a post's net;", dict(+counts), flush=True)
+        total += counts
+    print("  all:", dict(total))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("data", "holdout_model", "cache"):
+        parser.add_argument(name, type=Path, metavar=name.upper())
+    parser.add_argument("--model", type=Path, help="scores the targets seen in training; by default the shipped one")
+    parser.add_argument("--dev", action="store_true", help="read no test split: for choosing methods and constants")
+    args = parser.parse_args()
+    holdout, shipped = Model.load(args.holdout_model), Model.load(args.model)
+
+    def posts(model, *splits):
+        unseen = model is holdout
+        cache = args.cache / f"{'unseen' if unseen else 'seen'}-{splits[0]}-{model.version}.json"
+        return scored(stance_rows(args.data, splits, unseen=unseen), model, cache)
+
+    dev = posts(holdout, "dev", "train")
+    unseen, seen = (dev, posts(shipped, "dev")) if args.dev else (posts(holdout, "test"), posts(shipped, "test"))
+    print("Drift on dev rows")
+    drift(dev | posts(shipped, "dev"))
+    print("Shares on unseen targets")
+    shares({} if args.dev else dev, unseen, holdout.error_rates["stance"])
+    print("Alerts on unseen targets")
+    alerts(unseen, holdout)
+    print("Alerts on targets seen in training")
+    alerts(seen, shipped)
 
 
 if __name__ == "__main__":
-    data, folder, cache = map(Path, sys.argv[1:])
-    holdout, shipped = Model.load(folder), Model.load()
-    dev_posts = scored(stance_rows(data, ["dev", "train"], unseen=True), holdout, cache / f"dev-{holdout.version}.json")
-    test_posts = scored(stance_rows(data, ["test"], unseen=True), holdout, cache / f"test-{holdout.version}.json")
-    seen_posts = scored(stance_rows(data, ["test"], unseen=False), shipped, cache / f"seen-{shipped.version}.json")
-    print("Shares on unseen targets")
-    shares(dev_posts, test_posts, holdout.error_rates["stance"])
-    print("Alerts on unseen targets")
-    alerts(test_posts, holdout)
-    print("Alerts on targets seen in training")
-    alerts(seen_posts, shipped)
+    main()
