@@ -35,7 +35,8 @@ class Outbox:
 
     def wants(self, alert: Alert) -> bool:
         kinds, targets = self._receiver.kinds, self._receiver.targets
-        return (not kinds or alert["kind"] in kinds) and (not targets or alert["target"] in targets)
+        held = {alert["kind"], *(move["kind"] for move in alert.get("also", ()))}
+        return not (kinds and held.isdisjoint(kinds)) and (not targets or alert["target"] in targets)
 
     def put(self, alert: Alert) -> None:
         with self._changed:
