@@ -11,6 +11,7 @@ POS_TAGS = (
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
     *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
 )
+_TAKEN_ALONG = "的,.;:!?，。、；：！？"  # by the tagger, at the end of an aspect
 
 
 @dataclass(slots=True)
@@ -87,7 +88,7 @@ def read_aspects(text: str, pieces: Pieces, numbers: list[int]) -> dict[int, tup
     for number in range(1, max(numbers) + 1):
         first = numbers.index(number)
         start, end = whole_words(text, *pieces.span(first, first + numbers.count(number) - 1))
-        end = start + len(text[start:end].rstrip("的"))  # a particle that the tagger tends to take along
+        end = start + len(text[start:end].rstrip(_TAKEN_ALONG))
         if start >= done and any(map(str.isalnum, text[start:end])):
             spans[number], done = (start, end), end
     return spans

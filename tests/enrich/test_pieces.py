@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from stream_app.enrich import Model
 from stream_app.pieces import PASSAGE_PIECES, normalise
-from stream_app.tokens import POS_TAGS, read_words
+from stream_app.tokens import POS_TAGS, read_aspects, read_words
 
 READER = Model.load().reader
 POST_LIKE = st.lists(
@@ -77,3 +77,10 @@ def test_any_scores_give_ordered_words_and_a_forest(text, seed):
         for _ in words:
             word = words[word.head - 1] if word.head else word
         assert word.head == 0
+
+
+@pytest.mark.parametrize(("text", "term"), [("pureed basil,", "pureed basil"), ("屏幕的，", "屏幕"), ("C++;", "C++")])
+def test_an_aspect_does_not_end_in_a_stop_or_a_particle(text, term):
+    pieces = READER.read(text)
+    spans = read_aspects(text, pieces, [0, *[1] * len(pieces.ids), 0])
+    assert [text[start:end] for start, end in spans.values()] == [term]
