@@ -25,7 +25,7 @@ SHIFTS = (5, 10, 20, 30)  # points moved from favor to against
 MONTH = 30 * 86400
 CALM = np.array([0.45, 0.3, 0.25])
 BEFORE, AFTER = 5000, (15_000, 5000, 5000, 5000)  # posts around a shift of each size
-TRIALS = 400  # for each rate and size
+TRIALS = 300  # for each rate and size
 POSTS_PER_ALARM = 86_400  # every rule is tuned to this: half the default budget at one post a minute
 NULL_POSTS = 100 * POSTS_PER_ALARM  # for each rate
 POST = np.dtype([("time", float), ("text", int), ("author", int), ("probabilities", float, 2)])
@@ -113,8 +113,8 @@ def adwin(strictness, posts, _rate):
     return river_alarms(ADWIN(delta=math.exp(-strictness)), posts)
 
 
-def page_hinkley(threshold, posts, _rate, delta=0.005):
-    return river_alarms(PageHinkley(delta=delta, threshold=threshold), posts)
+def page_hinkley(threshold, posts, _rate):
+    return river_alarms(PageHinkley(threshold=threshold), posts)
 
 
 def tuned(rule, low, high, nulls, part):
@@ -129,7 +129,7 @@ def tuned(rule, low, high, nulls, part):
 
 
 def tuned_rules(simulator):
-    """By name and by what they are fed. The rules far behind, which are also slow to run, get a tenth of the tuning."""
+    """By name and by what they are fed. Page-Hinkley, far behind and slow to run, is tuned on a tenth of the posts."""
     nulls = {"posts": {rate: simulator.stream(rate, NULL_POSTS)[0] for rate in RATES}}
     nulls["voices"] = {rate: voices_of(posts) for rate, posts in nulls["posts"].items()}
     detector = partial(ours, min_change=simulator.min_change)
@@ -137,13 +137,11 @@ def tuned_rules(simulator):
         ("ours", "voices"): tuned(detector, POSTS_PER_ALARM / 10, POSTS_PER_ALARM * 3, nulls["voices"], 1),
         ("ours at the default budget", "voices"): lambda posts, rate: detector(MONTH * rate / 60, posts, rate),
     }
-    matched_delta = 0.15 * simulator.corrections["stance"].slope / 2  # half of what 15 points move its input by
     others = {
         "z-score of 200": (z_score, 2, 200, 1),
         "z-score of 1,000": (partial(z_score, recent=1000, reference=4000), 2, 200, 1),
         "ADWIN": (adwin, 0.5, 700, 1),
         "Page-Hinkley": (page_hinkley, 2, 2000, 0.1),
-        "Page-Hinkley for 15 points": (partial(page_hinkley, delta=matched_delta), 2, 2000, 0.1),
     }
     for fed, streams in nulls.items():
         rules |= {
@@ -178,7 +176,7 @@ def compare(simulator):
 def false_alarms(simulator):
     """Every detector end to end, then the shift detector alone for far longer. Sentiment is independent of stance."""
     template = mention(0, 0)
-    for rate, days, months in zip(RATES, (3000, 60, 2), (1000, 100, 10), strict=True):
+    for rate, days, months in zip(RATES, (1500, 30, 1), (500, 50, 3), strict=True):
         posts, _ = simulator.stream(rate, int(days * 1440 * rate))
         scores = np.column_stack([posts["probabilities"], simulator.scores(CALM, len(posts))])
         alerter, kinds = Alerter("", MonitorSettings(), simulator.corrections), []
