@@ -22,8 +22,9 @@ _PRIOR_MEAN = np.array([0.0, 0.7])
 _PRIOR_COVARIANCE = np.diag([NET_VARIANCE, 0.06])
 _COORDINATES = np.array([[1, 1], [-1, 1], [0, 0]])  # of each class
 _CLASS_SHARES = np.array([[0.5, -0.5, 0], [0.5, 0.5, -1]])  # change with each coordinate
+_SIDES_SWAPPED = [1, 0, 2]
 _SCORE_VARIANCE = 0.25  # of a post's net within its true class
-_DRIFT = 0.02  # assumed bias that labels cannot remove: later posts are not quite like the labelled ones
+_DRIFT = 0.02  # bias that labels cannot remove: how far it moves between the halves of a target's dev rows
 _MIN_DOUBT_RATIO = 0.3  # a model that is sure can still be wrong
 _Z = 1.96
 
@@ -41,14 +42,21 @@ def doubt(sums: np.ndarray) -> np.ndarray:
     return 1 - sums[..., 3] / np.maximum(sums[..., 2], 1e-9)
 
 
+def _evened(confusion: np.ndarray, bias_variance: float) -> np.ndarray:
+    """Other targets' lean toward one side carries over only as far as it stands out from their spread."""
+    lean = np.mean(confusion @ _COORDINATES[:, 0])
+    even = (confusion + confusion[np.ix_(_SIDES_SWAPPED, _SIDES_SWAPPED)]) / 2
+    return even + lean**2 / (lean**2 + bias_variance) * (confusion - even)
+
+
 class Correction:
     """`rates` were measured on other targets and `own_rates` on this one, both by `fit_error_rates`."""
 
     def __init__(self, rates: Mapping[str, Any] | None, own_rates: Mapping[str, Any] | None = None) -> None:
         rates = rates or _UNMEASURED
         self._usual_doubt = max(rates["doubt"], 1e-3)
-        confusion = np.array(rates["confusion"])
         bias_variance = rates["spread"] ** 2
+        confusion = _evened(np.array(rates["confusion"]), bias_variance)
         self._own = 0.0  # how much of the bias the target's own labels account for
         if own_rates:
             labels = np.array(own_rates["labels"])
@@ -96,7 +104,9 @@ class Correction:
         net, polar = sums[:, 1] / voices, sums[:, 2] / voices
         full_net, full_polar = (a * net + b * polar + c for (a, b), c in zip(self._gain, self._offset, strict=True))
         enough = among[..., 0] / (among[..., 0] + self._voices_for_half)
-        strength = enough * self._relevance(among)
+        # The net of posts that the model is less sure of is more bias and less signal, so it is stretched less.
+        signal = np.minimum((1 - doubt(among)) / max(1 - self._usual_doubt, 1e-3), 1) ** 2
+        strength = enough * self._relevance(among) * (self._own + (1 - self._own) * signal)
         net = np.clip(net + strength * (full_net - net), -1, 1)
         # How many posts take a side differs too much among targets for the rates of others to correct it.
         polar = np.clip(polar + enough * self._own * (full_polar - polar), np.abs(net), 1)

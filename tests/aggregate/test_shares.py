@@ -86,6 +86,21 @@ def test_a_model_much_better_than_its_rates_is_not_overcorrected(shares):
     assert estimate(Correction(RATES), plain)[:3] == pytest.approx(shares, abs=0.06)
 
 
+def test_only_a_marked_lean_of_other_targets_is_removed():
+    window, _ = predictions(np.random.default_rng(7), [0.4, 0.4, 0.2], 20_000)
+
+    def net(lean):
+        rates = RATES | {"confusion": np.add(CONFUSION, [lean / 2, -lean / 2, 0]), "spread": 0.15}
+        return estimate(Correction(rates), window)[3]
+
+    assert net(0.03) == pytest.approx(net(0), abs=0.005)
+    assert net(0.3) < net(0) - 0.3
+
+
+def test_the_net_of_posts_that_the_model_cannot_read_is_not_stretched():
+    assert estimate(Correction(RATES), np.tile([0.45, 0.3], (300, 1)))[3] == pytest.approx(0.15, abs=0.01)
+
+
 def test_few_voices_give_a_wide_interval():
     *_, net, low, high = estimate(Correction(RATES), np.tile([0.95, 0.02], (3, 1)))
     assert net > 0.9
