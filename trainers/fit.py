@@ -55,7 +55,7 @@ def fit(
     if DEVICE.type == "cpu":  # there the fused attention's backward pass takes a third of a step
         network.encoder.set_attn_implementation("eager")
     critic = None if recipe.parts.vad_critic == "off" else Critic(recipe.parts.vad_critic).to(DEVICE)
-    replay = Replayer() if DEVICE.type == "cuda" and not critic else None
+    replay = Replayer() if recipe.cuda_graphs and DEVICE.type == "cuda" and not critic else None
     lessons.filled = replay is not None
     trained = nn.ModuleDict({"network": network} | {lang: teacher.projection for lang, teacher in teachers.items()})
     optimiser = _optimiser(trained, network.encoder.config.num_hidden_layers, recipe)
@@ -148,4 +148,6 @@ def _optimiser(trained: nn.ModuleDict, depth: int, recipe: Recipe) -> torch.opti
         {"params": group, "lr": torch.tensor(rate, device=DEVICE), "peak": rate, "weight_decay": decay}
         for (rate, decay), group in groups.items()
     ]
-    return torch.optim.AdamW(settings, betas=(0.9, 0.98), fused=True, capturable=DEVICE.type == "cuda")
+    return torch.optim.AdamW(
+        settings, betas=(0.9, 0.98), fused=True, capturable=recipe.cuda_graphs and DEVICE.type == "cuda"
+    )

@@ -44,6 +44,7 @@ class Recipe:
     repeats: dict[str, float] = field(default_factory=lambda: {"ewect": 0.3, "weibo2018": 0.4, "gsd": 1, "ewt": 0.7})
     absent_share: float = 0.2  # of the posts, that are paired with a target they say nothing about
     train_embeddings: bool = True
+    cuda_graphs: bool = False  # on a GPU, replay steps in place of launching each kernel; has never been run
     left_out: tuple[str, ...] = ()  # targets to train without, to measure on
 
     def __post_init__(self) -> None:
@@ -62,5 +63,6 @@ class Recipe:
             encoder_rate=8e-5,
             quantised_share=0,
             synthetic_posts=self.synthetic_posts,
+            cuda_graphs=self.cuda_graphs,
             left_out=self.left_out,
         )

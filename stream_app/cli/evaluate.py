@@ -14,8 +14,8 @@ from trainers.scores import Scores
 _ROW = "{:28}{:17}{:>7}{:>7}  {}"
 _NOTES = """
 pstance has no `none` label: f_avg chooses between favor and against, f_avg_three_way lets `none` win and counts it
-wrong. chinese_reviews and weibo2018 have no neutral and are two-way too. *_unseen: targets that no public training
-set names. probes_*: synthetic posts. Reach is set for the test splits."""
+wrong. chinese_reviews and weibo2018 have no neutral and are two-way too. *_unseen: targets that no training
+label names. probes_*: synthetic posts. Reach is set for the test splits."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

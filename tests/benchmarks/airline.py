@@ -60,16 +60,18 @@ def main(data):
         subprocess.run([*COMMAND, "run", path, "--config", config, "--out", folder], check=True)
         aggregates, alerts = final_aggregates(folder).values(), read(folder / "alerts.jsonl")
         posts = expected_posts(distinct_tweets(path), read(folder / "posts.jsonl"))
-    wrong, pairs = 0, []
+    wrong, pairs, gaps = 0, [], {}
     for record in aggregates:
         own = posts[record["target"]]
         start, end = (bisect_left(own, (datetime.fromisoformat(record[key]),)) for key in ("start", "end"))
         wrong += record["posts"] != end - start
         if record["window"] == "24h" and end - start >= MIN_POSTS:
             pairs.append((record["sentiment"]["net"], fmean(sign for _, sign in own[start:end])))
+            gaps.setdefault(record["target"], []).append(record["stance"]["net"] - pairs[-1][1])
     r = correlation(*zip(*pairs, strict=True))
     print(f"{len(aggregates):,} windows, {wrong} with a wrong count of posts; {len(alerts)} alerts")
     print(f"24h net sentiment against the labels: r = {r:.3f} over {len(pairs):,} windows of {MIN_POSTS}+ posts")
+    print("24h net stance above the labels' net:", {airline: round(fmean(gap), 2) for airline, gap in gaps.items()})
     return wrong > 0 or r < 0.75
 
 

@@ -29,6 +29,19 @@ def test_negation_and_emoji(text, label):
     assert enrich(item(text))[0]["sentiment"]["label"] == label
 
 
+@pytest.mark.parametrize(
+    ("text", "target", "label"),
+    [
+        ("@Norvik my parcel has been sitting at your depot for two weeks", "Norvik", "against"),
+        ("@Norvik do you open on Sundays?", "Norvik", "none"),
+        ("@诺维快递 我的包裹在仓库停了十天，电话也没人接", "诺维快递", "against"),
+        ("楼下大妈的音响天天吵到半夜，孩子根本没法写作业", "广场舞", "against"),
+    ],
+)
+def test_a_complaint_needs_no_opinion_word(text, target, label):
+    assert enrich(item(text, target=target))[0]["targets"][0]["stance"]["label"] == label
+
+
 def test_a_long_post_is_scored_where_it_names_the_target():
     text = "We had a lovely picnic in the park and the weather was wonderful. " * 40 + "Norvik is a disgrace."
     assert stances(text, "Norvik") == {"Norvik": "against"}
