@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from threadpoolctl import threadpool_limits
+
 from stream_app.aggregate.aspects import aspect_term
 from stream_app.config import Settings
 from stream_app.config.targets import Target
@@ -101,6 +103,7 @@ def _categories(posts: Sequence[Post], model: Model, taken: Iterable[str]) -> di
 def _groups(documents: list[list[str]], candidates: set[str], meanings: Meanings) -> list[list[str]]:
     """A plural is grouped as its singular, and listed after it."""
     singular = {f"{term}s": term for term in candidates if f"{term}s" in candidates and not term.endswith("s")}
-    groups = wesm([[singular.get(term, term) for term in document] for document in documents], candidates, meanings)
+    with threadpool_limits(1):  # the matrices are small, and on a busy machine threads mostly wait for each other
+        groups = wesm([[singular.get(term, term) for term in terms] for terms in documents], candidates, meanings)
     plural = {term: [form] for form, term in singular.items()}
     return [[form for term in group for form in (term, *plural.get(term, ()))] for group in groups]
