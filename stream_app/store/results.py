@@ -106,7 +106,7 @@ def alerts(
     rows = db.execute(
         "SELECT id, record FROM alerts WHERE detected >= :since AND started < :until"
         f" {'' if target is None else 'AND target = :target'}"  # left out if not needed, so that its index is used
-        " AND (:kind IS NULL OR json_extract(record, '$.kind') = :kind)"
+        " AND (:kind IS NULL OR :kind IN (json_extract(record, '$.kind'), json_extract(record, '$.also[0].kind')))"
         " AND (:direction IS NULL OR json_extract(record, '$.direction') = :direction)"
         " ORDER BY detected DESC LIMIT :limit",
         {**period._asdict(), "target": target, "kind": kind, "direction": direction, "limit": limit},

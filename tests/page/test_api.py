@@ -40,6 +40,8 @@ def test_alerts_are_filtered_by_kind_and_direction(client):
     assert [each["kind"] for each in client.get("alerts", target="Apple", kind="stance_shift")["alerts"]] == [
         "stance_shift"
     ]
+    joint = client.get("alerts", target="Apple", kind="sentiment_shift")["alerts"]
+    assert [(each["kind"], each["also"][0]["kind"]) for each in joint] == [("stance_shift", "sentiment_shift")]
     assert client.get("alerts", direction="down")["alerts"]
     assert client.get("alerts", direction="up")["alerts"] == []
 
