@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import kl_div
 
+from trainers.batches import MARKERS
 from trainers.losses import CLASS_WEIGHTS, WORDS_WEIGHT, vad_errors
 from trainers.networks.layers import mean_over
 from trainers.networks.network import Network
@@ -29,7 +30,7 @@ class Teacher(nn.Module):
         spans = {name: (batch[name] @ overlap).clamp(max=1) for name in ("mentions", "aspects")}
         with torch.no_grad():
             answers = self.network(own | spans | {"target_phrases": batch["target_phrases"]})
-        shared, is_post = overlap.amax(-1), (batch["mask"].sum(1) > 2).float()
+        shared, is_post = overlap.amax(-1), (batch["mask"].sum(1) > MARKERS).float()
         is_target = (batch["target_phrases"][..., 0] > 0).float()
         asked = {
             "stance": is_target,
@@ -49,7 +50,7 @@ class Teacher(nn.Module):
         terms["pos"] = WORDS_WEIGHT * _divergence(
             outputs["pos"], mean_over(overlap, answers["pos"].softmax(-1)), shared
         )
-        is_name = (batch["phrase_mask"].sum(1) > 2).float()
+        is_name = (batch["phrase_mask"].sum(1) > MARKERS).float()
         terms["states"] = _STATES_WEIGHT * (
             self._distance(outputs["states"], mean_over(overlap, answers["states"]), shared)
             + self._distance(outputs["phrases"], answers["phrases"], is_name)

@@ -9,6 +9,7 @@ Shares = tuple[float, float, float]
 PRO: Shares = (1.0, 0.0, 0.0)
 CON: Shares = (0.0, 1.0, 0.0)
 NEITHER: Shares = (0.0, 0.0, 1.0)
+SIGNS = {"+": PRO, "-": CON, "0": NEITHER}  # as our own data files write them
 
 
 @dataclass(slots=True)

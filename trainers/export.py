@@ -21,7 +21,7 @@ from stream_app.enrich.scores import CALIBRATED
 from stream_app.errors import UsageError
 from trainers.batches import Collator
 from trainers.encoder_graph import encoder_graph, is_bert_shaped
-from trainers.networks.network import Network
+from trainers.networks.network import Network, Tensors
 from trainers.networks.tagger import aspect_slots, number_aspects
 from trainers.quantise import set_rounding
 from trainers.recipe import Parts
@@ -35,7 +35,6 @@ _FREE_AXES = {  # those after the batch
     "mentions": ("targets", "length"),
     "given_aspects": ("given", "length"),
 }
-Tensors = dict[str, Tensor]
 
 
 def _encoder(network: Network, t: Tensors) -> Tensors:

@@ -15,11 +15,11 @@ from trainers.batches import Arrays
 from trainers.distil import Teacher
 from trainers.lessons import Lessons
 from trainers.losses import losses
-from trainers.networks.network import Network
+from trainers.networks.network import Network, Tensors
 from trainers.networks.vad import Critic
 from trainers.quantise import has_ranges, observing_ranges, set_rounding
 from trainers.recipe import Recipe
-from trainers.replay import Replayer, Tensors
+from trainers.replay import Replayer
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _WORKERS = max(1, (os.cpu_count() or 1) - 1) if DEVICE.type == "cuda" else 0

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Hashable
 
 import torch
-from torch import Tensor
 
-Tensors = dict[str, Tensor]
+from trainers.networks.network import Tensors
 
 
 class Replayer:

@@ -39,8 +39,9 @@ class Model:
 
         One that was adapted to other weights is fitted again. `targets` and `stores` supply what its folder lacks.
         """
-        model = cls.unadapted(path)
-        if not (adapters := adapters_in(path)):
+        adapters = adapters_in(path)
+        model = cls._base(path, adapters)
+        if not adapters:
             return model
         if adapters.weights_version != model.weights_version:
             from stream_app.adapt.refit import refit
@@ -56,7 +57,10 @@ class Model:
     @classmethod
     def unadapted(cls, path: Path | None = None) -> Self:
         """The weights under that model, without its adapted targets."""
-        adapters = adapters_in(path)
+        return cls._base(path, adapters_in(path))
+
+    @classmethod
+    def _base(cls, path: Path | None, adapters: Adapters | None) -> Self:
         path = (adapters.base if adapters else path) or SHIPPED
         try:
             card = orjson.loads((path / "model.json").read_bytes())

@@ -7,11 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from trainers.corpora.files import lines
-from trainers.examples import CON, NEITHER, PRO, AspectLabel, Example, Label, TargetLabel
+from trainers.examples import SIGNS, AspectLabel, Example, Label, TargetLabel
 
 FOLDER = Path(__file__).parent / "data"
 _WEIGHT = 0.7  # against a person's label
-_SHARES = {"+": PRO, "-": CON, "0": NEITHER}
 _ASPECT = re.compile(r"\[([^][]+)([-+0])\]")
 
 
@@ -64,4 +63,4 @@ def _targets(written: str, text: str) -> Iterator[TargetLabel]:
 
 
 def _label(sign: str) -> Label:
-    return Label(_SHARES[sign], weight=_WEIGHT)
+    return Label(SIGNS[sign], weight=_WEIGHT)

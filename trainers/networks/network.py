@@ -15,6 +15,7 @@ from trainers.quantise import QuantisedLinear
 from trainers.recipe import Parts
 
 _CLAUSE_ENDS = frozenset(",.!?;，。！？；、…")
+Tensors = dict[str, Tensor]
 
 
 class Network(nn.Module):
@@ -34,7 +35,7 @@ class Network(nn.Module):
     def encode(self, pieces: Tensor, mask: Tensor) -> Tensor:
         return self.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
 
-    def forward(self, batch: dict[str, Tensor]) -> dict[str, Tensor]:
+    def forward(self, batch: Tensors) -> Tensors:
         pieces, mask = batch["pieces"], batch["mask"]
         states = nn.functional.dropout(self.encode(pieces, mask), 0.1, self.encoder.training)
         phrases = mean_state(self.encode(batch["phrase_pieces"], batch["phrase_mask"]), batch["phrase_mask"])

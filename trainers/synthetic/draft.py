@@ -4,11 +4,10 @@ import re
 from collections import defaultdict
 from random import Random
 
-from trainers.examples import CON, NEITHER, PRO, AspectLabel, Example, Label, TargetLabel
+from trainers.examples import SIGNS, AspectLabel, Example, Label, TargetLabel
 from trainers.synthetic.names import Name, as_hashtag, draw_other_name, without_article
 from trainers.synthetic.wordings import LITERALS, expand, load_wordings
 
-SHARES = {"+": PRO, "-": CON, "0": NEITHER}
 VALENCES = {"+": 3.8, "-": 2.2, "0": 3.0}
 KIND_WEIGHTS = {"person": 38, "party": 7, "policy": 22, "company": 18, "product": 15}
 OTHER_NAME_SHARE = 0.15
@@ -21,7 +20,7 @@ DOUBLED_STOP = re.compile(r"(?<=[?!？！])[,.;，。；]+")
 
 
 def label_of(symbol: str) -> Label | None:
-    return Label(SHARES[symbol]) if symbol in SHARES else None
+    return Label(SIGNS[symbol]) if symbol in SIGNS else None
 
 
 class Draft:
