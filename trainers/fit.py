@@ -52,8 +52,6 @@ def fit(
     network.to(DEVICE).train()
     network.encoder.get_input_embeddings().requires_grad_(recipe.train_embeddings)
     network.encoder.train(not teachers)  # remixed texts keep a student from overfitting; dropout would only slow it
-    if DEVICE.type == "cpu":  # there the fused attention's backward pass takes a third of a step
-        network.encoder.set_attn_implementation("eager")
     critic = None if recipe.parts.vad_critic == "off" else Critic(recipe.parts.vad_critic).to(DEVICE)
     replay = Replayer() if recipe.cuda_graphs and DEVICE.type == "cuda" and not critic else None
     lessons.filled = replay is not None

@@ -16,11 +16,11 @@ from trainers.recipe import Recipe
 from trainers.remix import ask_more, remix
 from trainers.schedule import lengths_of, repeats_of, rows_of, schedule
 
-_MOST_TARGETS = 6
+_MOST_TARGETS = 10
 _MOST_ASPECTS = 6
 _NAME_LENGTH = {"en": 12, "zh": 16}  # every name in a batch is padded to this, so long claims are left out
 _NAME_CHARACTERS = {"en": 44, "zh": 14}
-_PIECES_PER_NAME = 32
+_PIECES_PER_NAME = 20
 _OPEN_TARGET_CORPORA = ("vast", "cstance")
 _ABSENT = Label(NEITHER, weight=0.15)  # any heavier, and a stance that is only implied is read as none
 _UNMIXED_PASSES = 0.4  # with a teacher, an example's further passes in an epoch are remixed

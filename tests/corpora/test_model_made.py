@@ -11,6 +11,10 @@ def test_a_written_post_loses_its_marks_and_keeps_their_places():
     assert (implied.name, implied.stance.shares, implied.sentiment) == ("cash", PRO, None)
 
 
+def test_a_review_sentence_may_have_no_target():
+    assert model_made.read_post("+||good [soup+]", "en_dining").targets == []
+
+
 def test_every_written_post_reads_and_counts_for_less_than_a_persons_label():
     posts = model_made.written_posts()
     assert {post.lang for post in posts} == {"en", "zh"}

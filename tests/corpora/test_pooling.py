@@ -69,6 +69,12 @@ def test_merging_keeps_every_label_of_a_text_and_averages_repeats():
     assert (merged.sentiment, merged.vad) == (Label(PRO), (4.0, 3.0, None))
 
 
+def test_merging_keeps_the_weight_of_a_label():
+    weak = Label(PRO, weight=0.7)
+    post = example("Tea is fine", sentiment=weak, targets=[TargetLabel("tea", weak)], aspects=[AspectLabel(0, 3, weak)])
+    assert merge([post]) == [post]
+
+
 def test_a_complete_annotation_gains_opinions_but_no_spans():
     text = "Green tea is fine here"
     partial = example(text, aspects=[AspectLabel(6, 9, Label(CON), [(13, 17)]), AspectLabel(18, 22, Label(PRO))])

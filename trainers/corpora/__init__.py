@@ -7,7 +7,7 @@ from stream_app.errors import StancewatchError, UsageError
 from trainers.corpora import chinese_aspects, emotion, english_aspects, model_made, sentiment, stance, treebanks
 from trainers.corpora.emotion import emobank_ratings
 from trainers.corpora.files import Loader, Split
-from trainers.corpora.pooling import Benchmarks, Pool, keys_of, leaks, make_pool, without
+from trainers.corpora.pooling import Benchmarks, Pool, leaks, make_pool
 
 __all__ = ["BENCHMARKS", "Pool", "checked_pool", "emobank_ratings", "load_pool"]
 
@@ -40,13 +40,12 @@ BENCHMARKS: dict[str, Loader] = {
 
 def load_pool(data: Path) -> Pool:
     train = [example for load in dict.fromkeys(BENCHMARKS.values()) for example in load(data, "train")]
-    train += english_aspects.aste(data) + emotion.cvat_fragments(data)
+    train += english_aspects.aste(data) + emotion.cvat_fragments(data) + model_made.written_posts()
     unlabelled = stance.nlpcc_unlabelled(data) + sentiment.unlabelled_posts(data)
     pool = make_pool(
         train, _benchmarks(data, "dev"), _benchmarks(data, "test"), unlabelled, sentiment.airline_texts(data)
     )
-    written = without(model_made.written_posts(), keys_of(pool.dev) | keys_of(pool.test))
-    pool.train = model_made.with_model_labels(pool.train) + written
+    pool.train = model_made.with_model_labels(pool.train)
     unlabelled, pool.unlabelled = model_made.with_model_labels(pool.unlabelled), []
     for example in unlabelled:
         (pool.train if any(target.stance for target in example.targets) else pool.unlabelled).append(example)

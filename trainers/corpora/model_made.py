@@ -57,7 +57,7 @@ def _add(example: Example, written: str) -> Example:
 def _targets(written: str, text: str) -> Iterator[TargetLabel]:
     """Stance toward a target that the text names is also the sentiment toward it."""
     squeezed = text.casefold().replace(" ", "")
-    for entry in written.split(";"):
+    for entry in filter(None, written.split(";")):
         name, label = entry[:-1], _label(entry[-1])
         yield TargetLabel(name, label, label if name.casefold().replace(" ", "") in squeezed else None)
 

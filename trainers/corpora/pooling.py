@@ -72,7 +72,7 @@ def _mean(labels: Iterable[Label | None]) -> Label | None:
     if not given:
         return None
     pro, con, neither = (fmean(shares) for shares in zip(*(label.shares for label in given), strict=True))
-    return Label((pro, con, neither), polar=all(label.polar for label in given))
+    return Label((pro, con, neither), all(label.polar for label in given), max(label.weight for label in given))
 
 
 def _combine_targets(same: list[Example]) -> list[TargetLabel]:

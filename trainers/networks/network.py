@@ -6,8 +6,10 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from trainers.encoder_graph import is_bert_shaped
 from trainers.networks.absa import AbsaHead
 from trainers.networks.layers import mean_state
+from trainers.networks.packed import encode_packed
 from trainers.networks.stance import StanceHead
 from trainers.networks.tagger import Tagger
 from trainers.networks.vad import VadHead
@@ -37,8 +39,10 @@ class Network(nn.Module):
 
     def forward(self, batch: Tensors) -> Tensors:
         pieces, mask = batch["pieces"], batch["mask"]
-        states = nn.functional.dropout(self.encode(pieces, mask), 0.1, self.encoder.training)
-        phrases = mean_state(self.encode(batch["phrase_pieces"], batch["phrase_mask"]), batch["phrase_mask"])
+        texts = [(pieces, mask), (batch["phrase_pieces"], batch["phrase_mask"])]
+        packs = pieces.is_cpu and is_bert_shaped(self.encoder)
+        states, phrases = encode_packed(self.encoder, texts) if packs else [self.encode(*each) for each in texts]
+        states, phrases = nn.functional.dropout(states, 0.1, self.encoder.training), mean_state(phrases, texts[1][1])
         target_vectors = nn.functional.embedding(batch["target_phrases"], phrases)
         tags = self.tagger(states, mask)
         return (
