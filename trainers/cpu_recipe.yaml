@@ -1,33 +1,54 @@
-# Goes on from trained weights in about 50 minutes on one core:
+# Goes on from trained weights, on labels alone, in about an hour on one core:
 #   stancewatch train --data DIR --from model_repo --recipe trainers/cpu_recipe.yaml --out my-model
 teachers: {}
-steps: 2400
-batch_pieces: 2500
-encoder_rate: 0.00009
+steps: 3500
+batch_pieces: 2560
+encoder_rate: 0.00014
 head_rate: 0.0004
-quantised_share: 0.02
+quantised_share: 0.015
 synthetic_posts: 20000
 train_embeddings: false
-absent_share: 0.15
+absent_share: 0.13
 repeats:
-  "": 0.12
-  en_brands: 1.3
-  en_issues: 1.3
-  zh_brands: 1.3
-  zh_issues: 1.3
-  nlpcc_unlabelled: 0.6
-  semeval2016: 0.8
-  nlpcc: 0.6
-  pstance: 0.3
-  cstance: 0.25
-  vast: 0.3
-  lap14: 0.7
-  rest14: 0.7
-  twitter: 0.3
-  reviews_camera: 0.8
-  reviews_car: 0.8
-  reviews_notebook: 0.8
-  reviews_phone: 0.8
-  emobank: 0.3
-  ewect: 0.04
-  tweebank: 0.4
+  "": 0.1
+  # Stance
+  semeval2016: 2
+  pstance: 0.55
+  vast: 2.5
+  nlpcc: 2
+  nlpcc_unlabelled: 1.2
+  cstance: 1.1
+  en_causes: 2.5
+  en_comments: 2.5
+  en_debates: 2.6
+  en_elections: 2.2
+  en_service: 3
+  zh_debates: 3
+  en_brands: 1.1
+  en_issues: 1.1
+  zh_brands: 1.1
+  zh_issues: 1.1
+  # Aspects
+  lap14: 1
+  rest14: 1
+  rest15: 1
+  twitter: 0.6
+  en_computers: 0.85
+  en_dining: 0.7
+  reviews_camera: 3
+  reviews_car: 3
+  reviews_notebook: 3
+  reviews_phone: 3
+  zh_reviews: 1.5
+  sighan: 0.5
+  # Sentiment and emotion
+  semeval2017_a: 0.4
+  semeval2017_ce: 0.25
+  emobank: 0.4
+  cvat: 1.2
+  cvas: 1
+  cvap: 1
+  # Syntax
+  tweebank: 3.5
+  ewt: 0.3
+  gsd: 0.4

@@ -10,7 +10,7 @@ from trainers.networks.layers import mean_over
 from trainers.networks.network import Network
 
 _SOFTEN = 2.0
-_STATES_WEIGHT = 0.3  # for each piece
+_STATES_WEIGHT = 0.1  # for each piece
 _RATED = {"en": 3, "zh": 2}  # no Chinese data set rates dominance, so that teacher has no say in it
 PREFIX = "teacher_"  # of the batch's arrays in the teacher's vocabulary
 

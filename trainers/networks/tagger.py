@@ -8,6 +8,8 @@ from torch import Tensor, nn
 from stream_app.tokens import POS_TAGS
 from trainers.networks.layers import FAR, positions
 
+_LEAST_CHANCE = 0.4  # of an aspect; chosen on dev data
+
 
 class Tags(NamedTuple):
     word_starts: Tensor  # [B, L] logits
@@ -35,15 +37,33 @@ class Tagger(nn.Module):
 
 
 def number_aspects(aspect_tags: Tensor, mask: Tensor) -> Tensor:
-    """[B, L]: 0 outside any aspect, n inside a post's nth. There is room for one aspect to three pieces."""
-    outside, begin, inside = aspect_tags.float().softmax(-1).unbind(-1)
+    """[B, L]: 0 outside any aspect, n inside a post's nth. There is room for one aspect to three pieces.
+
+    A run of tags is kept only if it is likely as a whole, with just these edges: the others are mostly fragments.
+    """
     place = positions(mask)
-    is_text = (place > 0) & (place < mask.sum(1, keepdim=True) - 1)
-    taken = ((outside < 0.5) & is_text).float()
-    follows = torch.cat([taken[:, :1], taken[:, :-1]], 1)
-    starts = taken * torch.maximum(1 - follows, (begin > inside).float())
-    numbers = starts.cumsum(1) * taken
+    is_text = ((place > 0) & (place < mask.sum(1, keepdim=True) - 1)).float()
+    _, begin, inside = (aspect_tags.float().softmax(-1) * is_text[..., None]).unbind(-1)
+    within = begin + inside
+    taken = (within > 0.5).float()
+    starts = taken * torch.maximum(1 - _previous(taken), (begin > inside).float())
+    goes_on = taken - starts
+    chances = starts * (within - inside * _previous(within)) + goes_on * inside
+    chances = chances * (1 - _next(inside * (1 - goes_on)))
+    runs = starts.cumsum(1) * taken
+    same_run = (runs[:, :, None] == runs[:, None]).float()
+    likely = taken * ((same_run @ chances.clamp(min=1e-6).log()[..., None])[..., 0].exp() > _LEAST_CHANCE)
+    numbers = (starts * likely).cumsum(1) * likely
     return (numbers * (numbers <= aspect_slots(mask)[-1])).long()
+
+
+def _previous(values: Tensor) -> Tensor:
+    """A row's markers, at its two ends, hold zeros."""
+    return values.roll(1, 1)
+
+
+def _next(values: Tensor) -> Tensor:
+    return values.roll(-1, 1)
 
 
 def aspect_slots(mask: Tensor) -> Tensor:
