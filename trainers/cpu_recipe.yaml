@@ -1,4 +1,4 @@
-# Goes on from trained weights, on labels alone, in about an hour on one core:
+# Goes on from trained weights, on labels alone, in about 70 minutes on one core:
 #   stancewatch train --data DIR --from model_repo --recipe trainers/cpu_recipe.yaml --out my-model
 teachers: {}
 steps: 3500

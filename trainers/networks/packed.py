@@ -1,4 +1,4 @@
-"""A BERT-shaped encoder's own layers, run without padding: on a CPU that halves the time of a training step."""
+"""A BERT-shaped encoder's own layers, run without padding: on a CPU that makes a training step much cheaper."""
 
 from collections.abc import Sequence
 from typing import Any
