@@ -24,7 +24,7 @@ _COORDINATES = np.array([[1, 1], [-1, 1], [0, 0]])  # of each class
 _CLASS_SHARES = np.array([[0.5, -0.5, 0], [0.5, 0.5, -1]])  # change with each coordinate
 _SIDES_SWAPPED = [1, 0, 2]
 _SCORE_VARIANCE = 0.25  # of a post's net within its true class
-_DRIFT = 0.02  # bias that labels cannot remove: how far it moves between the halves of a target's dev rows
+_DRIFT = 0.02  # assumed bias that labels cannot remove; docs/aggregates.md has a rough measurement
 _MIN_DOUBT_RATIO = 0.3  # a model that is sure can still be wrong
 _Z = 1.96
 

@@ -3,15 +3,13 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from tests.trainers.tiny import TRAIN, tiny_recipe
+from tests.trainers.tiny import BEGIN, INSIDE, OUTSIDE, TRAIN, tiny_recipe
 from trainers.distil import Teacher, _aspect_tags, align
 from trainers.examples import Example, TargetLabel
 from trainers.fit import fit
 from trainers.lessons import Lessons
 from trainers.predict import classify
 from trainers.train import new_network
-
-OUTSIDE, BEGIN, INSIDE = [1.0, 0, 0], [0, 1.0, 0], [0, 0, 1.0]
 
 
 def test_aspect_tags_cross_from_one_vocabulary_to_another():

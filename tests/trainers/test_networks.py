@@ -4,10 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import AutoConfig, AutoModel
 
+from tests.trainers.tiny import BEGIN, INSIDE, OUTSIDE
 from trainers.networks.packed import encode_packed
 from trainers.networks.tagger import number_aspects
-
-OUTSIDE, BEGIN, INSIDE = [1.0, 0, 0], [0, 1.0, 0], [0, 0, 1.0]
 
 
 def numbered(*shares, padding=8):

@@ -10,6 +10,7 @@ from trainers.recipe import Recipe
 from trainers.synthetic import generate
 
 TRAIN = [replace(example, corpus="made") for example in generate(150, seed=1)]
+OUTSIDE, BEGIN, INSIDE = [1.0, 0, 0], [0, 1.0, 0], [0, 0, 1.0]  # shares of the aspect tags
 
 
 def tiny_recipe(folder, kind="bert", pieces=1500, **settings):

@@ -41,8 +41,9 @@ class Network(nn.Module):
         pieces, mask = batch["pieces"], batch["mask"]
         texts = [(pieces, mask), (batch["phrase_pieces"], batch["phrase_mask"])]
         packs = pieces.is_cpu and is_bert_shaped(self.encoder)
-        states, phrases = encode_packed(self.encoder, texts) if packs else [self.encode(*each) for each in texts]
-        states, phrases = nn.functional.dropout(states, 0.1, self.encoder.training), mean_state(phrases, texts[1][1])
+        states, phrase_states = encode_packed(self.encoder, texts) if packs else [self.encode(*each) for each in texts]
+        states = nn.functional.dropout(states, 0.1, self.encoder.training)
+        phrases = mean_state(phrase_states, batch["phrase_mask"])
         target_vectors = nn.functional.embedding(batch["target_phrases"], phrases)
         tags = self.tagger(states, mask)
         return (
